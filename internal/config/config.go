@@ -1,0 +1,66 @@
+// Package config reads .prunelint.yaml and the function's config.
+package config
+
+import (
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// FileName is the config file at a repository's root.
+const FileName = ".prunelint.yaml"
+
+// DefaultTTL is the TTL, in seconds, that a fix gives a Job unless one is chosen.
+const DefaultTTL = 86400
+
+// Config is a checked configuration. The zero value is the default.
+type Config struct {
+	// Deployer deploys whatever no app claims. Empty means unknown.
+	Deployer deployer.Name
+	Apps     []App
+	// Charts are folders of chart archives, which stand in for remote charts.
+	Charts []string
+	// Exclude are doublestar patterns of paths that are not linted.
+	Exclude []string
+	// Rules overrides severities.
+	Rules   map[lint.RuleName]lint.Severity
+	Ignores []Ignore
+	Keep    Keep
+	// TTL is the chosen TTL for Jobs, in seconds.
+	TTL *int32
+}
+
+// App is an app that the repository does not declare itself.
+type App struct {
+	Path, Name, Namespace, Cluster string
+	Deployer                       deployer.Name
+	// Values are values files, looked for in the chart and then at the root.
+	Values []string
+	Place  object.Place
+}
+
+// Ignore hides a rule's findings.
+type Ignore struct {
+	Rule lint.RuleName
+	// Matches reports whether the entry covers an object. It is nil when the
+	// entry covers every finding of the rule.
+	Matches func(object.ID) bool
+	Reason  string
+	Place   object.Place
+}
+
+// Keep says what counts as data, and as kept.
+type Keep struct {
+	AllCustomResources bool
+	Kinds              []object.GroupKind
+	Markers            []deployer.Marker
+}
+
+// Settings returns the part of the config that rules read.
+func (c Config) Settings() lint.Settings {
+	settings := lint.Settings{AllCustomResources: c.Keep.AllCustomResources, TTL: DefaultTTL}
+	if c.TTL != nil {
+		settings.TTL, settings.TTLChosen = *c.TTL, true
+	}
+	return settings
+}

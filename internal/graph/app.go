@@ -1,0 +1,83 @@
+// Package graph holds a repository's apps and objects, and follows a deletion
+// through them.
+package graph
+
+import (
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// Claim says why a set of objects counts as an app.
+type Claim uint8
+
+const (
+	// Declared apps are named by a deployer's object or file, or by the config.
+	Declared Claim = iota
+	// Overlay is a kustomization that nothing includes.
+	Overlay
+	// Chart is a chart that nothing deploys, with its default values.
+	Chart
+	// Stream is the output of one render: a ResourceList, or Helm's manifests.
+	Stream
+	// Loose holds the remaining manifests, which may be alternatives.
+	Loose
+	// Snapshot is kubectl get output, which nothing applies.
+	Snapshot
+)
+
+// App is a set of objects that are applied and pruned together.
+type App struct {
+	Name     string
+	Claim    Claim
+	Deployer deployer.Deployer
+	// Cluster names the app's cluster. Objects interact only within one.
+	Cluster string
+	// Source is the folder, chart or URL that the objects come from, for display.
+	Source string
+	// Place is where the app is declared, or else its kustomization or Chart.yaml.
+	Place object.Place
+	// Definition is the Application, ApplicationSet, Kustomization or HelmRelease
+	// that makes the app, if one does. Its App is the parent, or this app itself.
+	Definition *Node
+	// Release is set when the app is a Helm release.
+	Release *Release
+	// DependsOn are the apps that must be ready before this one is applied.
+	DependsOn []*App
+	// Variables is set when a ${NAME} left in an object is filled in later.
+	Variables bool
+	// Partial is set when a gap or a fault may hide some of the app's objects.
+	Partial bool
+
+	Nodes  []*Node
+	Gaps   []object.Gap
+	Faults []object.Fault
+	// Files are the files that were read to render the app.
+	Files []string
+}
+
+// Release is what identifies a Helm release, and its chart.
+type Release struct {
+	Name, Namespace, StorageNamespace string
+	Chart, Version                    string
+	// Remote is set when the chart is not in the repository.
+	Remote bool
+}
+
+// Node is an object as one app deploys it.
+type Node struct {
+	object.Object
+	App *App
+}
+
+// Add gives the app the objects, gaps, faults and files of a batch.
+func (a *App) Add(batch object.Batch) {
+	nodes := make([]Node, len(batch.Objects))
+	for i, o := range batch.Objects {
+		nodes[i] = Node{o, a}
+		a.Nodes = append(a.Nodes, &nodes[i])
+	}
+	a.Gaps = append(a.Gaps, batch.Gaps...)
+	a.Faults = append(a.Faults, batch.Faults...)
+	a.Files = append(a.Files, batch.Files...)
+	a.Partial = a.Partial || len(batch.Gaps)+len(batch.Faults) > 0
+}

@@ -1,0 +1,63 @@
+// Package lint defines a rule and what it reports. A rule is a plain value: it
+// sees objects and paths, and knows nothing of files, ignores or formats.
+package lint
+
+import "github.com/prunelint/prunelint/internal/graph"
+
+// RuleName is a rule as flags, config and reports spell it.
+type RuleName string
+
+// Pack is a group of rules that are switched together.
+type Pack string
+
+// The packs.
+const (
+	Input    Pack = "input"
+	Owners   Pack = "owners"
+	Keep     Pack = "keep"
+	Jobs     Pack = "jobs"
+	Teardown Pack = "teardown"
+	Change   Pack = "change"
+)
+
+// Rule is one check.
+type Rule struct {
+	Name     RuleName
+	Pack     Pack
+	Severity Severity
+	// Summary is one sentence, and Page the rule's Markdown page.
+	Summary, Page string
+	// Check reports on a pass. Rules run concurrently, so it changes nothing.
+	Check func(*Pass)
+}
+
+// Settings are the user's choices that rules read.
+type Settings struct {
+	// AllCustomResources makes every unmarked custom resource a warning.
+	AllCustomResources bool
+	// TTL is the number of seconds that a fix gives a Job, and TTLChosen says
+	// that it is not the default.
+	TTL       int32
+	TTLChosen bool
+}
+
+// Pass is one run of one rule.
+type Pass struct {
+	Graph    *graph.Graph
+	Settings Settings
+	// UnusedIgnores are the ignores that matched no finding of another rule.
+	// They are known only to the rule that runs last, unused-ignore.
+	UnusedIgnores []Ignore
+	Report        func(Finding)
+}
+
+// UnusedIgnore is the name of the rule that reads Pass.UnusedIgnores.
+const UnusedIgnore RuleName = "unused-ignore"
+
+// Ignore is one rule named by an ignore annotation or a config entry.
+type Ignore struct {
+	Site
+	Rule RuleName
+	// Nearest is set when Rule is no rule's name, to the name that is most like it.
+	Nearest RuleName
+}

@@ -1,0 +1,50 @@
+package object
+
+// Place names a spot in the repository.
+type Place struct {
+	// File is a slash path from the repository's root.
+	File string
+	// Doc counts the file's documents from 0, and At leads into that document.
+	// It may pass through a string that holds YAML, such as an inline patch.
+	Doc int
+	At  Path
+	// Line, from 1, replaces Doc in text that is not YAML: a template or a
+	// broken document.
+	Line int
+}
+
+// Below returns the place that path leads to from p.
+func (p Place) Below(path Path) Place {
+	p.At += path
+	return p
+}
+
+// Form says how an object relates to the text at its origin.
+type Form uint8
+
+const (
+	// Written means that the text is the manifest.
+	Written Form = iota
+	// Templated means that the text is a Helm template, in which Place.Line
+	// starts the object's document.
+	Templated
+	// Generated means that the text only asks for the object and cannot be
+	// edited in its place: a generator, or a chart archive.
+	Generated
+)
+
+// Origin says where a person would go to change an object.
+type Origin struct {
+	Place
+	Form Form
+	// InstallOnly marks an object from a chart's crds/ folder.
+	InstallOnly bool
+	// Template is the chart file that gave the object, as Helm names it in a
+	// "# Source:" comment.
+	Template string
+	// Kustomization is the file that lists the object's source, if one does.
+	Kustomization string
+	// Patches are the strategic-merge and JSON patches that touched the object,
+	// in the order of application.
+	Patches []Place
+}
