@@ -1,0 +1,38 @@
+// Package helm renders charts as `helm template` does, offline and within
+// limits, and maps what they render back to the templates.
+package helm
+
+import "github.com/prunelint/prunelint/internal/object"
+
+// Release is one installation of a chart.
+type Release struct {
+	// Chart is a folder or an archive.
+	Chart string
+	// Name defaults to the chart's, and Namespace to "default". Objects keep
+	// the namespace that their template gives them, which may be none.
+	Name, Namespace string
+	// Values are merged in order over the chart's own, and Set over those.
+	Values []object.Value
+	Set    []Parameter
+	// SkipCRDs leaves out the crds/ folders.
+	SkipCRDs bool
+	// Incomplete says that some values are unknown offline, or that nobody
+	// supplied any. A failure for want of a value is then a gap, not a fault.
+	Incomplete bool
+	// Place is the manifest or config entry that asks for the release, if any.
+	Place object.Place
+}
+
+// Parameter is one --set argument, or one --set-string with ForceString.
+type Parameter struct {
+	Name, Value string
+	ForceString bool
+}
+
+// Info is what a chart's Chart.yaml says of it.
+type Info struct {
+	Name, Version string
+	Library       bool
+	// LocalDependencies are the folders that its file:// dependencies name.
+	LocalDependencies []string
+}
