@@ -1,0 +1,151 @@
+// Package git reads a repository through the git program. No command here
+// writes, takes a lock, reaches a remote or runs a program that the
+// repository's config names.
+package git
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// The reasons for which Open finds nothing to read.
+var (
+	ErrNoGit        = errors.New("git is not installed, or not on PATH")
+	ErrNoRepository = errors.New("not in a git work tree")
+)
+
+// Repo is a folder in a work tree. Every path is relative to that folder, and
+// nothing above it is listed.
+type Repo struct {
+	program, dir, prefix string
+	env                  []string
+}
+
+// located are the variables by which a running git command tells its hooks
+// where it is. They need not hold for another folder.
+var located = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_IMPLICIT_WORK_TREE",
+}
+
+// Open finds the work tree that holds dir.
+func Open(dir string) (*Repo, error) {
+	program, err := exec.LookPath("git")
+	if err != nil {
+		return nil, ErrNoGit
+	}
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(located, name)
+	})
+	// Older versions of git ignore GIT_NO_LAZY_FETCH, so no protocol is allowed either.
+	env = append(env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "LC_ALL=C")
+	r := &Repo{program: program, dir: dir, env: env}
+
+	out, err := r.run("rev-parse", "--is-inside-work-tree", "--absolute-git-dir", "--show-toplevel", "--show-prefix")
+	if err != nil {
+		if strings.Contains(err.Error(), "not a git repository") {
+			return nil, fmt.Errorf("%s is %w", dir, ErrNoRepository)
+		}
+		return nil, fmt.Errorf("%s is %w: %w", dir, ErrNoRepository, err)
+	}
+	lines := strings.Split(out, "\n")
+	if len(lines) < 4 || lines[0] != "true" {
+		return nil, fmt.Errorf("%s is %w", dir, ErrNoRepository)
+	}
+	r.prefix = lines[3]
+	if index, ok := hookIndex(lines[1], lines[2]); ok {
+		r.env = append(r.env, "GIT_INDEX_FILE="+index)
+	}
+	return r, nil
+}
+
+// hookIndex returns the index that git commit is about to record, if it belongs
+// to this work tree. With -a or with paths, that is not the usual one.
+func hookIndex(gitDir, top string) (string, bool) {
+	index := os.Getenv("GIT_INDEX_FILE")
+	if index == "" {
+		return "", false
+	}
+	if !filepath.IsAbs(index) {
+		index = filepath.Join(top, index)
+	}
+	holder, err := os.Stat(filepath.Dir(index))
+	if err != nil {
+		return "", false
+	}
+	own, err := os.Stat(gitDir)
+	return index, err == nil && os.SameFile(holder, own)
+}
+
+// Prefix is the folder's path from the top of the work tree: empty, or ending in a slash.
+func (r *Repo) Prefix() string { return r.prefix }
+
+// Files returns, sorted, the paths that are tracked, or untracked and not
+// ignored. A tracked path may be missing from the disk, or be a symbolic link
+// or a submodule.
+func (r *Repo) Files() ([]string, error) {
+	files, err := r.list("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	// A repository nested in this one is listed as its folder.
+	files = slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, "/") })
+	slices.Sort(files)
+	return slices.Compact(files), err
+}
+
+// Remotes returns the remotes' URLs, sorted. A URL may hold a password.
+func (r *Repo) Remotes() ([]string, error) {
+	entries, err := r.list("config", "-z", "--get-regexp", `^remote\..*\.url$`)
+	if exitCode(err) == 1 { // no key matches
+		return nil, nil
+	}
+	var urls []string
+	for _, entry := range entries {
+		if _, url, _ := strings.Cut(entry, "\n"); url != "" {
+			urls = append(urls, url)
+		}
+	}
+	slices.Sort(urls)
+	return slices.Compact(urls), err
+}
+
+func (r *Repo) command(args ...string) *exec.Cmd {
+	inert := []string{"--no-pager", "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull}
+	cmd := exec.Command(r.program, append(inert, args...)...)
+	cmd.Dir, cmd.Env = r.dir, r.env
+	return cmd
+}
+
+func (r *Repo) run(args ...string) (string, error) { return r.feed("", args...) }
+
+// feed runs a command on input, and returns its output.
+func (r *Repo) feed(input string, args ...string) (string, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := r.command(args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
+	if err := cmd.Run(); err != nil {
+		return "", fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(stderr.String()), err)
+	}
+	return stdout.String(), nil
+}
+
+// list runs a command whose output is records that each end in a NUL.
+func (r *Repo) list(args ...string) ([]string, error) {
+	out, err := r.run(args...)
+	if out == "" {
+		return nil, err
+	}
+	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), nil
+}
+
+// exitCode returns the status of a command that ran and failed, or else 0.
+func exitCode(err error) int {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	}
+	return 0
+}

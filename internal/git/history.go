@@ -1,0 +1,165 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+// ErrNoCommit means that HEAD is a branch with nothing on it yet.
+var ErrNoCommit = errors.New("this branch has no commit to compare with; make one with: git commit")
+
+// targetVariables name, in CI, the branch that a change is to be merged into.
+var targetVariables = []string{
+	"GITHUB_BASE_REF",                     // GitHub, Gitea and Forgejo Actions
+	"CI_MERGE_REQUEST_TARGET_BRANCH_NAME", // GitLab
+	"BITBUCKET_PR_DESTINATION_BRANCH",
+	"SYSTEM_PULLREQUEST_TARGETBRANCH", // Azure Pipelines
+	"CHANGE_TARGET",                   // Jenkins
+	"CI_DEFAULT_BRANCH",               // GitLab, outside a merge request
+}
+
+// DefaultBase returns the branch that a change is compared with unless another
+// is named: a pull request's target in CI, or else the default branch.
+func (r *Repo) DefaultBase() (string, error) {
+	if _, ok := r.commit("HEAD"); !ok {
+		return "", ErrNoCommit
+	}
+	for _, name := range targetVariables {
+		if branch := strings.TrimPrefix(os.Getenv(name), "refs/heads/"); branch != "" {
+			if found, ok := r.first("origin/"+branch, branch); ok {
+				return found, nil
+			}
+			return "origin/" + branch, nil // MergeBase says how to fetch it
+		}
+	}
+	if out, err := r.run("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"); err == nil {
+		if found, ok := r.first(strings.TrimSpace(out)); ok {
+			return found, nil
+		}
+	}
+	if found, ok := r.first("origin/main", "origin/master", "main", "master"); ok {
+		return found, nil
+	}
+	return "", fmt.Errorf("this clone has no default branch; name the base, as in: prunelint diff HEAD~1\nor fetch it with: %s",
+		r.fetchCommand("origin/main"))
+}
+
+// MergeBase returns the commit at which HEAD left base. During a merge, HEAD
+// counts as merged already.
+func (r *Repo) MergeBase(base string) (string, error) {
+	heads := r.heads()
+	if len(heads) == 0 {
+		return "", ErrNoCommit
+	}
+	commit, ok := r.commit(base)
+	if !ok {
+		return "", r.missing(base)
+	}
+	out, err := r.run(append([]string{"merge-base", commit}, heads...)...)
+	switch {
+	case exitCode(err) != 1:
+		return strings.TrimSpace(out), err
+	case r.shallow():
+		return "", fmt.Errorf("this clone is too shallow to show where HEAD left %q; deepen it with: git fetch --unshallow%s", base, actionsHint())
+	default:
+		return "", fmt.Errorf("%q and HEAD have no commit in common; name another base, as in: prunelint diff HEAD~1", base)
+	}
+}
+
+// Trailers returns the values of the lines "key: value" in the messages of the
+// commits after base. Such a line counts anywhere in a message, since a squash
+// leaves trailers in the middle of one.
+func (r *Repo) Trailers(base, key string) ([]string, error) {
+	commit, ok := r.commit(base)
+	if !ok {
+		return nil, r.missing(base)
+	}
+	out, err := r.run(slices.Concat([]string{"rev-list", "--format=%B", "^" + commit}, r.heads(), []string{"--"})...)
+	var values []string
+	for line := range strings.Lines(out) {
+		if name, value, found := strings.Cut(line, ":"); found && strings.EqualFold(name, key) {
+			values = append(values, strings.TrimSpace(value))
+		}
+	}
+	return values, err
+}
+
+// commit returns the hash of the commit that name stands for.
+func (r *Repo) commit(name string) (string, bool) {
+	if name == "" || name[0] == '-' || name[0] == '^' {
+		return "", false
+	}
+	out, err := r.run("rev-parse", "--quiet", "--verify", name+"^{commit}")
+	return strings.TrimSpace(out), err == nil
+}
+
+// first returns the first of names that stands for a commit.
+func (r *Repo) first(names ...string) (string, bool) {
+	for _, name := range names {
+		if _, ok := r.commit(name); ok {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+// heads returns the parents that the next commit will have.
+func (r *Repo) heads() []string {
+	var heads []string
+	for _, name := range []string{"HEAD", "MERGE_HEAD"} {
+		if commit, ok := r.commit(name); ok {
+			heads = append(heads, commit)
+		}
+	}
+	return heads
+}
+
+func (r *Repo) shallow() bool {
+	out, _ := r.run("rev-parse", "--is-shallow-repository") // an error here hides only a hint
+	return strings.TrimSpace(out) == "true"
+}
+
+// missing explains a base that stands for no commit.
+func (r *Repo) missing(base string) error {
+	if base == "" || base[0] == '-' || strings.Contains(base, "..") {
+		return fmt.Errorf("the base %q is not a revision; name one branch, tag or commit", base)
+	}
+	if remote, ok := r.first("origin/" + base); ok {
+		return fmt.Errorf("the base %q is not in this clone, but %q is; run: prunelint diff %s", base, remote, remote)
+	}
+	relative := strings.ContainsAny(base, "~^@")
+	switch {
+	case relative && r.shallow():
+		return fmt.Errorf("this clone is too shallow to hold %q; deepen it with: git fetch --unshallow%s", base, actionsHint())
+	case relative:
+		return fmt.Errorf("there is no commit %q; list the commits with: git log --oneline", base)
+	}
+	return fmt.Errorf("the base %q is not in this clone; fetch it with: %s", base, r.fetchCommand(base))
+}
+
+// fetchCommand returns the command after which base names a commit with its history.
+func (r *Repo) fetchCommand(base string) string {
+	command := "git fetch "
+	if r.shallow() {
+		command += "--unshallow "
+	}
+	switch branch, remote := strings.CutPrefix(base, "origin/"); {
+	case remote:
+		command += "origin " + branch + ":refs/remotes/" + base
+	case len(base) >= 40 && strings.Trim(base, "0123456789abcdef") == "":
+		command += "origin " + base
+	default:
+		command += "origin " + base + ":" + base
+	}
+	return command + actionsHint()
+}
+
+func actionsHint() string {
+	if os.Getenv("GITHUB_ACTIONS") == "" {
+		return ""
+	}
+	return "\nor give actions/checkout the input fetch-depth: 0"
+}
