@@ -1,0 +1,90 @@
+package repo
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/git"
+)
+
+// Dir is a repository on disk.
+type Dir struct {
+	// Path is the root folder.
+	Path string
+	// Prefix leads from the top of the git work tree to the root. It is empty,
+	// or ends in a slash.
+	Prefix string
+
+	disk disk
+	git  *git.Repo // nil without git
+}
+
+// Open opens the repository at root.
+func Open(root string) (*Dir, error) {
+	opened, err := os.OpenRoot(root)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the repository: %w", err)
+	}
+	d := &Dir{Path: root, disk: disk{opened}}
+	if d.git, _ = git.Open(root); d.git != nil {
+		d.Prefix = d.git.Prefix()
+	}
+	return d, nil
+}
+
+// Close releases the root.
+func (d *Dir) Close() error { return d.disk.root.Close() }
+
+// FS reads the repository's files.
+func (d *Dir) FS() fs.FS { return d.disk }
+
+// Tree lists the files that git does not ignore. A path in named is listed
+// even so, since the user asked for it.
+func (d *Dir) Tree(named ...string) (Tree, error) {
+	tree, err := d.list()
+	if err != nil {
+		return Tree{}, err
+	}
+	return tree.adding(named)
+}
+
+// Only lists the named files and folders alone.
+func (d *Dir) Only(named ...string) (Tree, error) { return Tree{FS: d.disk}.adding(named) }
+
+func (d *Dir) list() (Tree, error) {
+	if d.git == nil {
+		return FromFS(d.disk)
+	}
+	files, err := d.git.Files()
+	if err != nil {
+		return Tree{}, err
+	}
+	remotes, err := d.git.Remotes()
+	return Tree{FS: d.disk, Files: files, Remotes: remotes}, err
+}
+
+func (t Tree) adding(named []string) (Tree, error) {
+	var added []string
+	for _, name := range named {
+		if len(t.Under(name)) > 0 {
+			continue
+		}
+		if info, err := fs.Stat(t.FS, name); err != nil || !info.IsDir() {
+			added = append(added, name)
+			continue
+		}
+		below, err := walk(t.FS, name)
+		if err != nil {
+			return Tree{}, err
+		}
+		added = append(added, below...)
+	}
+	if len(added) > 0 {
+		t.Files = append(added, t.Files...)
+		slices.Sort(t.Files)
+		t.Files = slices.Compact(t.Files)
+	}
+	return t, nil
+}

@@ -1,0 +1,93 @@
+package repo
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// MaxFileSize is the size of the largest file or stream that is read.
+const MaxFileSize = 64 << 20
+
+var (
+	errTooLarge   = fmt.Errorf("larger than the limit of %d MiB", MaxFileSize>>20)
+	errNotRegular = errors.New("not a regular file")
+)
+
+// disk reads folders and regular files below a root. Opening never blocks, as
+// it would on a named pipe.
+type disk struct{ root *os.Root }
+
+func (d disk) open(name string) (*os.File, fs.FileInfo, error) {
+	if !fs.ValidPath(name) {
+		return nil, nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}
+	}
+	file, err := d.root.OpenFile(name, os.O_RDONLY|nonBlocking, 0)
+	if err != nil {
+		return nil, nil, pathError(name, err)
+	}
+	info, err := file.Stat()
+	switch {
+	case err != nil, info.IsDir():
+	case !info.Mode().IsRegular():
+		err = errNotRegular
+	case info.Size() > MaxFileSize:
+		err = errTooLarge
+	}
+	if err != nil {
+		file.Close()
+		return nil, nil, pathError(name, err)
+	}
+	return file, info, nil
+}
+
+func (d disk) Open(name string) (fs.File, error) {
+	file, _, err := d.open(name)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+func (d disk) ReadFile(name string) ([]byte, error) {
+	file, info, err := d.open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data := make([]byte, info.Size())
+	if _, err := io.ReadFull(file, data); err != nil {
+		return nil, pathError(name, err)
+	}
+	return data, nil
+}
+
+func (d disk) Stat(name string) (fs.FileInfo, error)  { return fs.Stat(d.root.FS(), name) }
+func (d disk) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(d.root.FS(), name) }
+
+func (d disk) ReadLink(name string) (string, error) {
+	target, err := fs.ReadLink(d.root.FS(), name)
+	return filepath.ToSlash(target), err
+}
+
+// pathError names the file as the repository does, never by its absolute path.
+func pathError(name string, err error) error {
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inner.Err
+	}
+	return &fs.PathError{Op: "read", Path: name, Err: err}
+}
+
+// ReadStream reads all of r, up to MaxFileSize.
+func ReadStream(r io.Reader) ([]byte, error) {
+	var data bytes.Buffer
+	n, err := data.ReadFrom(io.LimitReader(r, MaxFileSize+1))
+	if n > MaxFileSize {
+		return nil, errTooLarge
+	}
+	return data.Bytes(), err
+}
