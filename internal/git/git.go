@@ -7,11 +7,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // The reasons for which Open finds nothing to read.
@@ -86,13 +88,15 @@ func hookIndex(gitDir, top string) (string, bool) {
 // Prefix is the folder's path from the top of the work tree: empty, or ending in a slash.
 func (r *Repo) Prefix() string { return r.prefix }
 
-// Files returns, sorted, the paths that are tracked, or untracked and not
-// ignored. A tracked path may be missing from the disk, or be a symbolic link
-// or a submodule.
+// Files returns, sorted, the files and symbolic links on the disk that are
+// tracked, or untracked and not ignored.
 func (r *Repo) Files() ([]string, error) {
 	files, err := r.list("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	// A repository nested in this one is listed as its folder.
-	files = slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, "/") })
+	// git also lists deleted files, and the folder of a submodule or nested repository.
+	files = slices.DeleteFunc(files, func(file string) bool {
+		info, err := os.Lstat(filepath.Join(r.dir, file))
+		return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && info.IsDir()
+	})
 	slices.Sort(files)
 	return slices.Compact(files), err
 }

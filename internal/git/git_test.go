@@ -146,7 +146,8 @@ func TestOpenSaysWhatIsMissing(t *testing.T) {
 }
 
 func TestAFolderSeesOnlyWhatIsBelowIt(t *testing.T) {
-	c := newClone(t, "top.yaml", "", "k8s/é b.yaml", "old", ".gitignore", "*.tgz")
+	c := newClone(t, "top.yaml", "", "k8s/é b.yaml", "old", "k8s/gone.yaml", "", ".gitignore", "*.tgz")
+	check(t, os.Remove(filepath.Join(c.dir, "k8s/gone.yaml")))
 	c.write("k8s/new.yaml", "", "k8s/chart.tgz", "")
 	c.git("remote", "add", "origin", "https://git.example.com/a.git")
 	r := c.below("k8s").open()
@@ -156,7 +157,7 @@ func TestAFolderSeesOnlyWhatIsBelowIt(t *testing.T) {
 	remotes, err := r.Remotes()
 	wantList(t, remotes, err, "https://git.example.com/a.git")
 	wantText(t, r.Prefix(), nil, "k8s/")
-	wantList(t, c.below("k8s").revision("HEAD").Files(), nil, "é b.yaml")
+	wantList(t, c.below("k8s").revision("HEAD").Files(), nil, "gone.yaml", "é b.yaml")
 }
 
 func TestDefaultBase(t *testing.T) {
