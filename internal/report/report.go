@@ -2,7 +2,11 @@
 // in a Report may come from a stranger's manifest; each format escapes it.
 package report
 
-import "github.com/prunelint/prunelint/internal/lint"
+import (
+	"fmt"
+
+	"github.com/prunelint/prunelint/internal/lint"
+)
 
 // Report is the result of lint, fix or diff.
 type Report struct {
@@ -12,13 +16,37 @@ type Report struct {
 	Fixed   []Finding
 	Gaps    []Gap
 	Summary Summary
+	// Change is set by diff alone.
+	Change *Change
+}
+
+// Change lists what a change removes without earning a finding.
+type Change struct {
+	// Base names the revision that the change starts from.
+	Base string
+	// Harmless objects are deleted and hold no data.
+	Harmless []Entry
+	// Unmanaged objects stay in the cluster, and no app manages them any more.
+	Unmanaged []Entry
+	// Accepted objects are deleted by leave of --allow or a commit trailer.
+	Accepted []Entry
+}
+
+// Entry is one object in a list of a Change.
+type Entry struct {
+	Object Object `json:"object"`
+	App    string `json:"app"`
+	// Reason is a clause that says why the object is in the list. It may be empty.
+	Reason string `json:"reason"`
 }
 
 // Summary counts what was read, and what was left out.
 type Summary struct {
-	Files, Objects, Apps int
+	Files   int `json:"files"`
+	Objects int `json:"objects"`
+	Apps    int `json:"apps"`
 	// Ignored counts findings that an ignore matched.
-	Ignored int
+	Ignored int `json:"-"`
 }
 
 // Finding is a located finding, folded over the apps that share its source.
@@ -40,23 +68,58 @@ type Finding struct {
 
 // Object identifies an object.
 type Object struct {
-	APIVersion, Kind, Namespace, Name string
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Namespace  string `json:"namespace"`
+	Name       string `json:"name"`
+}
+
+// String writes the object as messages do: Kind namespace/name.
+func (o Object) String() string {
+	if o.Namespace == "" {
+		return join(o.Kind, o.Name)
+	}
+	return o.Kind + " " + o.Namespace + "/" + o.Name
 }
 
 // Location is a region of a file. Lines and columns start at 1, columns count
 // code points, and EndColumn is exclusive.
 type Location struct {
-	File                             string
-	Line, Column, EndLine, EndColumn int
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+	Column    int    `json:"column"`
+	EndLine   int    `json:"endLine"`
+	EndColumn int    `json:"endColumn"`
 	// Excerpt is the text of Line, or empty where it could show a secret.
-	Excerpt string
+	Excerpt string `json:"-"`
+}
+
+// String writes as much of file:line:column as is known.
+func (l Location) String() string {
+	switch {
+	case l.File == "" || l.Line == 0:
+		return l.File
+	case l.Column == 0:
+		return fmt.Sprintf("%s:%d", l.File, l.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", l.File, l.Line, l.Column)
+}
+
+// complete fills in the bounds that are unknown, for tools that need all four.
+func (l Location) complete() Location {
+	l.Line, l.Column = max(l.Line, 1), max(l.Column, 1)
+	l.EndLine, l.EndColumn = max(l.EndLine, l.Line), max(l.EndColumn, 1)
+	if l.EndLine == l.Line {
+		l.EndColumn = max(l.EndColumn, l.Column)
+	}
+	return l
 }
 
 // Related is another place that explains a finding.
 type Related struct {
-	Message  string
-	Object   Object
-	Location Location
+	Message  string   `json:"message"`
+	Object   Object   `json:"object,omitzero"`
+	Location Location `json:"location"`
 }
 
 // Fix describes a fix that is on offer.
@@ -76,6 +139,6 @@ type Replacement struct {
 
 // Gap is something that could not be read or rendered.
 type Gap struct {
-	Reason   string
-	Location Location
+	Reason   string   `json:"reason"`
+	Location Location `json:"location"`
 }

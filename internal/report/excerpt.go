@@ -1,0 +1,45 @@
+package report
+
+import "strings"
+
+const (
+	// excerptLength is the most characters of a source line that are shown, and
+	// excerptLead how many of them come before a mark that lies further on.
+	excerptLength, excerptLead = 100, 30
+	tabWidth                   = 4
+)
+
+// excerpt returns the source line, escaped and cut to the part around the
+// place, and the line of carets that marks the place in it.
+func (l Location) excerpt() (text, marks string) {
+	line := []rune(strings.TrimRight(l.Excerpt, " \t\r\n"))
+	start, end := min(l.Column-1, len(line)), min(l.EndColumn-1, len(line))
+	if l.Column == 0 {
+		start = len(l.Excerpt) - len(strings.TrimLeft(l.Excerpt, " \t"))
+		start = min(start, len(line))
+	}
+	if l.Column == 0 || l.EndLine > l.Line {
+		end = len(line)
+	}
+	end = max(end, start)
+
+	from := 0
+	if len(line) > excerptLength && end > excerptLength {
+		from = max(start-excerptLead, 0)
+	}
+	to := min(from+excerptLength, len(line))
+	end = min(end, to)
+
+	upTo := func(i int) string {
+		part := Plain(strings.ReplaceAll(string(line[from:i]), "\t", strings.Repeat(" ", tabWidth)))
+		if from > 0 {
+			return "…" + part
+		}
+		return part
+	}
+	if text = upTo(to); to < len(line) {
+		text += "…"
+	}
+	before := columns(upTo(start))
+	return text, strings.Repeat(" ", before) + strings.Repeat("^", max(columns(upTo(end))-before, 1))
+}

@@ -1,0 +1,178 @@
+package report
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"unicode/utf16"
+
+	"github.com/prunelint/prunelint/internal/lint"
+)
+
+// jsonVersion changes only if a field of the JSON output goes or changes its meaning.
+const jsonVersion = 1
+
+type jsonFinding struct {
+	Rule        lint.RuleName `json:"rule"`
+	Severity    string        `json:"severity"`
+	Message     string        `json:"message"`
+	Fingerprint string        `json:"fingerprint"`
+	Apps        []string      `json:"apps"`
+	Object      Object        `json:"object,omitzero"`
+	Location    Location      `json:"location"`
+	Related     []Related     `json:"related"`
+	Fix         *jsonFix      `json:"fix,omitempty"`
+}
+
+type jsonFix struct {
+	Title string `json:"title"`
+	Safe  bool   `json:"safe"`
+}
+
+type jsonChange struct {
+	Base      string  `json:"base"`
+	Harmless  []Entry `json:"harmless"`
+	Unmanaged []Entry `json:"unmanaged"`
+	Accepted  []Entry `json:"accepted"`
+}
+
+// writeReportJSON encodes one finding at a time, so that it needs no memory to speak of.
+func writeReportJSON(w io.Writer, r *Report) error {
+	out := newJSONWriter(w)
+	out.raw(fmt.Sprintf("{\n  \"version\": %d,\n  \"findings\": ", jsonVersion))
+	out.array("  ", len(r.Findings), func(i int) any { return r.Findings[i].json() })
+	out.field("gaps", jsonGaps(r.Gaps))
+	if c := r.Change; c != nil {
+		out.field("change", jsonChange{c.Base, notNull(c.Harmless), notNull(c.Unmanaged), notNull(c.Accepted)})
+	}
+	out.field("summary", r.Summary)
+	out.raw("\n}")
+	return out.finish()
+}
+
+func (f *Finding) json() jsonFinding {
+	out := jsonFinding{
+		Rule: f.Rule, Severity: f.Severity.String(), Message: f.text(), Fingerprint: f.Fingerprint,
+		Apps: notNull(f.Apps), Object: f.Object, Location: f.Location.json(), Related: make([]Related, len(f.Related)),
+	}
+	for i, related := range f.Related {
+		related.Location = related.Location.json()
+		out.Related[i] = related
+	}
+	if f.Fix != nil && f.NoFix == "" {
+		out.Fix = &jsonFix{f.Fix.Title, f.Fix.Risk == ""}
+	}
+	return out
+}
+
+// json gives a place in a file all four bounds, and leaves no place at zero.
+func (l Location) json() Location {
+	if l.File == "" {
+		return Location{}
+	}
+	return l.complete()
+}
+
+func jsonGaps(gaps []Gap) []Gap {
+	out := make([]Gap, len(gaps))
+	for i, gap := range gaps {
+		out[i] = Gap{gap.Reason, gap.Location.json()}
+	}
+	return out
+}
+
+func notNull[T any](items []T) []T {
+	if items == nil {
+		return []T{}
+	}
+	return items
+}
+
+// writeJSON writes v as one indented document that is safe in a terminal or a CI log.
+func writeJSON(w io.Writer, v any) error {
+	out := newJSONWriter(w)
+	out.value("", v)
+	return out.finish()
+}
+
+// jsonWriter writes a document in pieces. The first error stays until finish.
+type jsonWriter struct {
+	w       *bufio.Writer
+	scratch bytes.Buffer
+	encoder *json.Encoder
+	err     error
+}
+
+func newJSONWriter(w io.Writer) *jsonWriter {
+	j := &jsonWriter{w: bufio.NewWriter(w)}
+	j.encoder = json.NewEncoder(&j.scratch)
+	j.encoder.SetEscapeHTML(false)
+	return j
+}
+
+func (j *jsonWriter) raw(text string) { _, _ = j.w.WriteString(text) } // finish returns the error
+
+func (j *jsonWriter) value(indent string, v any) {
+	if j.err != nil {
+		return
+	}
+	j.scratch.Reset()
+	j.encoder.SetIndent(indent, "  ")
+	if j.err = j.encoder.Encode(v); j.err == nil {
+		_, j.err = j.w.Write(inertJSON(bytes.TrimSpace(j.scratch.Bytes())))
+	}
+}
+
+// field adds to the top-level object, after its first field.
+func (j *jsonWriter) field(name string, v any) {
+	j.raw(",\n  \"" + name + "\": ")
+	j.value("  ", v)
+}
+
+func (j *jsonWriter) array(indent string, n int, item func(i int) any) {
+	j.raw("[")
+	for i := range n {
+		if i > 0 {
+			j.raw(",")
+		}
+		j.raw("\n  " + indent)
+		j.value("  "+indent, item(i))
+	}
+	if n > 0 {
+		j.raw("\n" + indent)
+	}
+	j.raw("]")
+}
+
+func (j *jsonWriter) finish() error {
+	if j.err != nil {
+		return j.err
+	}
+	j.raw("\n")
+	return j.w.Flush()
+}
+
+// inertJSON escapes what encoding/json lets through and a terminal or a CI log
+// would obey. Such text occurs only inside strings, whose values stay the same.
+func inertJSON(text []byte) []byte {
+	if bytes.Contains(text, []byte("##")) {
+		text = bytes.ReplaceAll(text, []byte("##"), []byte(`\u0023\u0023`))
+	}
+	hidden := func(r rune) bool { return r != '\n' && needsSpelling(r) }
+	if !bytes.ContainsFunc(text, hidden) {
+		return text
+	}
+	var out bytes.Buffer
+	for _, r := range string(text) {
+		if !hidden(r) {
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	return out.Bytes()
+}

@@ -1,0 +1,135 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+)
+
+// GitHub refuses a comment of more than 65,536 characters. The findings and
+// the five lists that may follow them each get a share, in bytes.
+const (
+	findingsShare = 38_000
+	listShare     = 5_000
+	// textLimit keeps one long message from using up a share.
+	textLimit = 1_000
+)
+
+// markdownMarker lets a workflow find its earlier comment and replace it.
+const markdownMarker = "<!-- prunelint -->"
+
+func writeMarkdown(w io.Writer, r *Report, opts Options) error {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s\n### prunelint: %s\n\n", markdownMarker, r.tally().found(opts))
+
+	entries := fold(worstFirst(r.shown(opts)))
+	markdownList(&b, findingsShare, len(entries), func(i int) string { return markdownFinding(entries[i][0], entries[i][1:]) })
+
+	fixed := groupFixed(r.Fixed)
+	markdownSection(&b, opts.fixed()+" "+count(len(r.Fixed), "finding"), false, len(fixed), func(i int) string {
+		return markdownPlaced(Location{File: fixed[i][0].Location.File}, fixedText(fixed[i]))
+	})
+	for _, l := range r.Change.lists() {
+		markdownSection(&b, l.heading, false, len(l.entries), func(i int) string {
+			return joinWith(": ", markdownCode(clip(l.entries[i].Object.String(), textLimit)), markdownText(l.entries[i].detail()))
+		})
+	}
+	gaps := groupGaps(r.Gaps, len(r.Gaps) > listed)
+	markdownSection(&b, "Not checked ("+count(len(r.Gaps), "gap")+")", true, len(gaps), func(i int) string {
+		item := markdownPlaced(gaps[i][0].Location, gaps[i][0].Reason)
+		if len(gaps[i]) > 1 {
+			item += "\n  - " + markdownText(likeGaps(gaps[i]))
+		}
+		return item
+	})
+
+	if r.Change != nil && r.Change.Base != "" {
+		fmt.Fprintf(&b, "Compared with %s.\n", markdownCode(clip(r.Change.Base, 100)))
+	}
+	for _, line := range r.closing(opts) {
+		b.WriteString(InMarkdown(line) + "\n")
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+func markdownText(s string) string { return InMarkdown(clip(s, textLimit)) }
+
+// markdownPlaced starts a list item with a place. Without one it starts with a
+// word of ours, since text at the start of an item could open a block.
+func markdownPlaced(at Location, text string) string {
+	if at.File == "" {
+		return "In the input: " + markdownText(text)
+	}
+	return markdownCode(clip(at.String(), textLimit)) + ": " + markdownText(text)
+}
+
+func markdownFinding(f *Finding, folded []*Finding) string {
+	head := fmt.Sprintf("**%s** %s", f.Severity, markdownCode(string(f.Rule)))
+	if f.Location.File != "" {
+		head += " at " + markdownCode(clip(f.Location.String(), textLimit))
+	}
+	lines := []string{head + ": " + markdownText(f.Message)}
+	detail := func(label, text string) {
+		if text != "" {
+			lines = append(lines, "  - **"+label+":** "+text)
+		}
+	}
+	detail("remedy", markdownText(f.Remedy))
+	for _, related := range f.Related[:min(len(f.Related), listed)] {
+		if related.Location.File == "" {
+			detail("see", markdownText(related.text()))
+		} else {
+			detail("see", markdownPlaced(related.Location, related.text()))
+		}
+	}
+	if len(f.Related) > listed {
+		lines = append(lines, "  - and "+count(len(f.Related)-listed, "more related place"))
+	}
+	if len(f.Apps) > 1 {
+		detail("apps", markdownText(some(f.Apps, 3)))
+	}
+	label, text := f.fixStatus()
+	detail(label, markdownText(text))
+	if len(folded) > 0 {
+		lines = append(lines, fmt.Sprintf("  - **%d more in this file:**", len(folded)))
+	}
+	for _, other := range folded[:min(len(folded), listed)] {
+		lines = append(lines, fmt.Sprintf("    - line %d: %s", other.Location.Line, markdownText(other.beside(f))))
+	}
+	if len(folded) > listed {
+		lines = append(lines, fmt.Sprintf("    - and %d more", len(folded)-listed))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// markdownSection writes a list that the reader can fold away, unless it is empty.
+func markdownSection(b *strings.Builder, heading string, open bool, n int, item func(i int) string) {
+	if n == 0 {
+		return
+	}
+	tag := "<details>"
+	if open {
+		tag = "<details open>"
+	}
+	fmt.Fprintf(b, "%s<summary>%s</summary>\n\n", tag, heading)
+	markdownList(b, listShare, n, item)
+	b.WriteString("</details>\n\n")
+}
+
+// markdownList writes as many whole items as fit in share, and counts the rest.
+func markdownList(b *strings.Builder, share, n int, item func(i int) string) {
+	if n == 0 {
+		return
+	}
+	limit := b.Len() + share
+	for i := range n {
+		text := "- " + item(i) + "\n"
+		if b.Len()+len(text) > limit {
+			fmt.Fprintf(b, "- and %d more that do not fit here; `--format json` has them all\n", n-i)
+			break
+		}
+		b.WriteString(text)
+	}
+	b.WriteString("\n")
+}

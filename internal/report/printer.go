@@ -1,0 +1,153 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+
+	"github.com/prunelint/prunelint/internal/lint"
+)
+
+// style is the parameter of a terminal's colour sequence.
+type style string
+
+const (
+	bold   style = "1"
+	dim    style = "2"
+	red    style = "1;31"
+	green  style = "1;32"
+	yellow style = "1;33"
+	cyan   style = "1;36"
+)
+
+func severityStyle(s lint.Severity) style {
+	switch s {
+	case lint.Error:
+		return red
+	case lint.Warning:
+		return yellow
+	default:
+		return cyan
+	}
+}
+
+// printer writes lines of text for people. The first error stays until flush.
+type printer struct {
+	w     *bufio.Writer
+	color bool
+	// width is the column at which sentences wrap, or zero.
+	width int
+	// full turns off the cutting of long lists, and fullSwitch names the way to that.
+	full       bool
+	fullSwitch string
+}
+
+// newPrinter returns a printer that cuts no list short.
+func newPrinter(w io.Writer, color bool) *printer {
+	return &printer{w: bufio.NewWriter(w), color: color, full: true}
+}
+
+func (p *printer) flush() error { return p.w.Flush() }
+
+// paint escapes s and gives it a style.
+func (p *printer) paint(st style, s string) string {
+	if s = Plain(s); !p.color || s == "" {
+		return s
+	}
+	return "\x1b[" + string(st) + "m" + s + "\x1b[0m"
+}
+
+// line writes parts that have been through Plain or paint.
+func (p *printer) line(parts ...string) {
+	// Two harmless parts can meet to form a command.
+	line := strings.Join(parts, "")
+	if strings.Contains(line, "##") {
+		line = logCommands.Replace(line)
+	}
+	_, _ = p.w.WriteString(guardStart(line) + "\n") // flush returns the error
+}
+
+// sentence writes text after an escaped head, and indents the lines that wrap.
+func (p *printer) sentence(head, text string, indent int) {
+	if text = Plain(text); p.width == 0 {
+		p.line(head, text)
+		return
+	}
+	var line strings.Builder
+	line.WriteString(head)
+	used, space := columns(head), ""
+	for word := range strings.SplitSeq(text, " ") {
+		if used > indent && used+len(space)+columns(word) > p.width {
+			p.line(strings.TrimRight(line.String(), " "))
+			line.Reset()
+			line.WriteString(strings.Repeat(" ", indent))
+			used, space = indent, ""
+		}
+		line.WriteString(space + word)
+		used, space = used+len(space)+columns(word), " "
+	}
+	p.line(line.String())
+}
+
+// listed is how many items of a long list are shown.
+const listed = 10
+
+// list prints items by index, and counts those that it leaves out.
+func (p *printer) list(n int, indent string, item func(i int)) {
+	shown := n
+	if !p.full && n > listed+1 {
+		shown = listed
+	}
+	for i := range shown {
+		item(i)
+	}
+	if shown < n {
+		p.line(indent, p.paint(dim, fmt.Sprintf("and %d more: list with `%s`", n-shown, p.fullSwitch)))
+	}
+}
+
+// gaps prints what was not checked, and an empty line. It prints nothing for none.
+func (p *printer) gaps(gaps []Gap) {
+	if len(gaps) == 0 {
+		return
+	}
+	p.line(p.paint(yellow, "Not checked"), " (", count(len(gaps), "gap"), "):")
+	compact := !p.full && len(gaps) > listed
+	for _, group := range groupGaps(gaps, compact) {
+		head := "  "
+		if at := group[0].Location.String(); at != "" {
+			head += p.paint(bold, at) + ": "
+		}
+		p.sentence(head, group[0].Reason, 4)
+		if len(group) > 1 {
+			p.sentence("    ", likeGaps(group), 4)
+		}
+	}
+	if compact {
+		p.line("  ", p.paint(dim, fmt.Sprintf("List each gap with `%s`.", p.fullSwitch)))
+	}
+	p.line()
+}
+
+// columns returns the terminal cells that escaped, and perhaps painted, text fills.
+func columns(s string) int {
+	n, inEscape := 0, false
+	for _, r := range s {
+		switch {
+		case r == '\x1b' || inEscape:
+			inEscape = r != 'm'
+		case r <= unicode.MaxASCII:
+			n++
+		case unicode.In(r, unicode.Mn, unicode.Me):
+		case width.LookupRune(r).Kind() == width.EastAsianWide, width.LookupRune(r).Kind() == width.EastAsianFullwidth:
+			n += 2
+		default:
+			n++
+		}
+	}
+	return n
+}

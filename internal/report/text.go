@@ -1,0 +1,142 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/prunelint/prunelint/internal/lint"
+)
+
+func newReportPrinter(w io.Writer, opts Options) *printer {
+	p := newPrinter(w, opts.Color)
+	p.width, p.full, p.fullSwitch = opts.Width, opts.Notes, opts.Switches.Notes
+	return p
+}
+
+func writeText(w io.Writer, r *Report, opts Options) error {
+	p := newReportPrinter(w, opts)
+	p.fixed(r.Fixed, opts)
+	for _, entry := range fold(r.shown(opts)) {
+		p.finding(entry[0], entry[1:])
+	}
+	p.change(r.Change)
+	p.gaps(r.Gaps)
+	p.closing(r, opts)
+	return p.flush()
+}
+
+// finding prints f in full, and then the findings that are folded under it.
+func (p *printer) finding(f *Finding, folded []*Finding) {
+	st := severityStyle(f.Severity)
+	head := p.paint(st, f.Severity.String()) + ": "
+	if at := f.Location.String(); at != "" {
+		head = p.paint(bold, at) + ": " + head
+	}
+	p.sentence(head, fmt.Sprintf("%s [%s]", f.Message, f.Rule), 2)
+
+	number := fmt.Sprintf("%4d", f.Location.Line)
+	margin := strings.Repeat(" ", len(number))
+	if strings.TrimSpace(f.Location.Excerpt) != "" {
+		text, marks := f.Location.excerpt()
+		p.line(p.paint(dim, number+" | "), text)
+		p.line(p.paint(dim, margin+" | "), p.paint(st, marks))
+	}
+	detail := func(label, text string) {
+		if text != "" {
+			p.sentence(margin+p.paint(dim, " = ")+p.paint(bold, label)+": ", text, len(margin)+3)
+		}
+	}
+	detail("remedy", f.Remedy)
+	p.list(len(f.Related), margin+"   ", func(i int) {
+		detail("see", joinWith(": ", f.Related[i].Location.String(), f.Related[i].text()))
+	})
+	if len(f.Apps) > 1 {
+		detail("apps", some(f.Apps, 3))
+	}
+	detail(f.fixStatus())
+	if len(folded) > 0 {
+		p.line(margin, p.paint(dim, " = "), p.paint(bold, fmt.Sprintf("%d more in this file", len(folded))), ":")
+		p.folded(f, folded, margin+"     ")
+	}
+	p.line()
+}
+
+func (p *printer) folded(first *Finding, folded []*Finding, indent string) {
+	item := func(i int) {
+		head := indent + p.paint(dim, "line "+strconv.Itoa(folded[i].Location.Line)+": ")
+		p.sentence(head, folded[i].beside(first), len(indent)+2)
+	}
+	if first.Severity < lint.Error {
+		p.list(len(folded), indent, item)
+		return
+	}
+	for i := range folded { // no error is left out
+		item(i)
+	}
+}
+
+// fixed prints one line for each rule that was fixed in each file.
+func (p *printer) fixed(fixed []Finding, opts Options) {
+	if len(fixed) == 0 {
+		return
+	}
+	p.line(p.paint(green, opts.fixed()), ":")
+	for _, group := range groupFixed(fixed) {
+		head := "  "
+		if file := group[0].Location.File; file != "" {
+			head += p.paint(bold, file) + ": "
+		}
+		p.sentence(head, fixedText(group), 4)
+	}
+	p.line()
+}
+
+func groupFixed(fixed []Finding) [][]Finding {
+	type key struct {
+		foldKey
+		title string
+	}
+	return groupBy(fixed, func(f Finding) key { return key{f.foldKey(), f.fixTitle()} })
+}
+
+func (f *Finding) fixTitle() string {
+	if f.Fix == nil {
+		return ""
+	}
+	return f.Fix.Title
+}
+
+func fixedText(group []Finding) string {
+	objects := make([]string, len(group))
+	for i, f := range group {
+		objects[i] = f.Object.String()
+	}
+	return fmt.Sprintf("%s [%s]", joinWith(": ", some(objects, 2), group[0].fixTitle()), group[0].Rule)
+}
+
+func (p *printer) change(c *Change) {
+	for _, l := range c.lists() {
+		p.line(p.paint(bold, l.heading), ":")
+		p.list(len(l.entries), "  ", func(i int) {
+			text := l.entries[i].Object.String()
+			if detail := l.entries[i].detail(); detail != "" {
+				text += " (" + detail + ")"
+			}
+			p.sentence("  ", text, 4)
+		})
+		p.line()
+	}
+}
+
+func (p *printer) closing(r *Report, opts Options) {
+	if r.Change != nil && r.Change.Base != "" {
+		p.line("Compared with ", Plain(r.Change.Base), ".")
+	}
+	lines := r.closing(opts)
+	p.line(p.paint(bold, lines[0]))
+	for _, line := range lines[1:] {
+		p.line(Plain(line))
+	}
+}

@@ -1,0 +1,230 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/prunelint/prunelint/internal/lint"
+)
+
+// The wording that formats share. Nothing here is escaped yet.
+
+// join puts a space between the parts that are not empty.
+func join(parts ...string) string { return joinWith(" ", parts...) }
+
+func joinWith(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+// count writes "1 file" or "2 files".
+func count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "x"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// countIfAny is count, or empty for none.
+func countIfAny(n int, noun string) string {
+	if n == 0 {
+		return ""
+	}
+	return count(n, noun)
+}
+
+// some names the first few of names, and counts the rest.
+func some(names []string, few int) string {
+	if len(names) <= few+1 {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+}
+
+// text is the whole message, for formats that have one field for it.
+func (f *Finding) text() string { return join(f.Message, f.Remedy) }
+
+// fixStatus labels and describes the fix, or says why there is none. The text
+// is empty if there is nothing to say.
+func (f *Finding) fixStatus() (label, text string) {
+	switch {
+	case f.NoFix != "":
+		return "no fix", f.NoFix
+	case f.Fix == nil || f.Severity <= lint.Note:
+		return "", ""
+	case f.Fix.Risk != "":
+		return "unsafe fix", f.Fix.Title + " (" + f.Fix.Risk + ")"
+	}
+	return "safe fix", f.Fix.Title
+}
+
+func (r Related) text() string {
+	if r.Message == "" {
+		return r.Object.String()
+	}
+	return r.Message
+}
+
+// tally counts a report's findings.
+type tally struct {
+	errors, warnings, notes int
+	safe, unsafe            int
+}
+
+func (r *Report) tally() tally {
+	var t tally
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		switch f.Severity {
+		case lint.Error:
+			t.errors++
+		case lint.Warning:
+			t.warnings++
+		default:
+			t.notes++
+			continue
+		}
+		switch {
+		case f.Fix == nil || f.NoFix != "":
+		case f.Fix.Risk != "":
+			t.unsafe++
+		default:
+			t.safe++
+		}
+	}
+	return t
+}
+
+// found writes "2 errors, 1 warning", or "no errors or warnings".
+func (t tally) found(opts Options) string {
+	found := joinWith(", ", countIfAny(t.errors, "error"), countIfAny(t.warnings, "warning"))
+	if found == "" {
+		found = "no errors or warnings"
+	}
+	if opts.Notes {
+		return joinWith(", ", found, countIfAny(t.notes, "note"))
+	}
+	return found
+}
+
+// closing returns the sentences that end a report: what was found and read,
+// what was left out, and what can be fixed. Switches are in backticks.
+func (r *Report) closing(opts Options) []string {
+	t, s := r.tally(), r.Summary
+	lines := []string{fmt.Sprintf("Found %s in %s (%s, %s).", t.found(opts),
+		count(s.Objects, "object"), count(s.Files, "file"), count(s.Apps, "app"))}
+	if len(r.Fixed) > 0 {
+		lines[0] = fmt.Sprintf("%s %s. %s", opts.fixed(), count(len(r.Fixed), "finding"), lines[0])
+	}
+	add := func(n int, noun, format string, args ...any) {
+		if n > 0 {
+			lines = append(lines, fmt.Sprintf(format, append([]any{count(n, noun)}, args...)...))
+		}
+	}
+	add(len(r.Gaps), "gap", "%s could not be read or rendered.")
+	if !opts.Notes {
+		add(t.notes, "note", "%s hidden: show with `%s`.", opts.Switches.Notes)
+	}
+	add(s.Ignored, "finding", "%s ignored.")
+	add(t.safe, "safe fix", "%s available: apply with `%s`.", opts.Switches.Fix)
+	add(t.unsafe, "unsafe fix", "%s withheld: apply with `%s`.", opts.Switches.Unsafe)
+	return lines
+}
+
+func (o Options) fixed() string {
+	if o.DryRun {
+		return "Would fix"
+	}
+	return "Fixed"
+}
+
+// entryList is one list of a Change under its heading.
+type entryList struct {
+	heading string
+	entries []Entry
+}
+
+// lists returns the lists that are not empty, the most notable first.
+func (c *Change) lists() []entryList {
+	if c == nil {
+		return nil
+	}
+	return slices.DeleteFunc([]entryList{
+		{count(len(c.Accepted), "accepted deletion"), c.Accepted},
+		{count(len(c.Unmanaged), "object") + " kept but no longer managed", c.Unmanaged},
+		{count(len(c.Harmless), "harmless deletion"), c.Harmless},
+	}, func(l entryList) bool { return len(l.entries) == 0 })
+}
+
+// detail is what follows the entry's object.
+func (e Entry) detail() string {
+	if e.App == "" {
+		return e.Reason
+	}
+	return joinWith("; ", "app "+e.App, e.Reason)
+}
+
+// groupBy collects items with equal keys, in order of first appearance.
+func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		i, seen := index[k]
+		if !seen {
+			i, index[k] = len(groups), len(groups)
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}
+
+// foldFrom is the number of like findings in a file that make one entry.
+const foldFrom = 4
+
+type foldKey struct {
+	file     string
+	rule     lint.RuleName
+	severity lint.Severity
+}
+
+func (f *Finding) foldKey() foldKey { return foldKey{f.Location.File, f.Rule, f.Severity} }
+
+// fold returns the entries of a report for people: one finding each, or all of
+// one rule in one file where there are many.
+func fold(findings []*Finding) [][]*Finding {
+	like := map[foldKey][]*Finding{}
+	for _, f := range findings {
+		like[f.foldKey()] = append(like[f.foldKey()], f)
+	}
+	var entries [][]*Finding
+	for i, f := range findings {
+		if group := like[f.foldKey()]; len(group) < foldFrom {
+			entries = append(entries, findings[i:i+1])
+		} else if group[0] == f {
+			entries = append(entries, group)
+		}
+	}
+	return entries
+}
+
+// beside describes a finding that is folded under first: by its object alone
+// if that is all that differs.
+func (f *Finding) beside(first *Finding) string {
+	object := f.Object.String()
+	if object == "" || f.Object == first.Object ||
+		strings.ReplaceAll(f.Message, f.Object.Name, first.Object.Name) != first.Message &&
+			strings.ReplaceAll(f.Message, object, first.Object.String()) != first.Message {
+		object = f.Message
+	}
+	if f.NoFix != "" && f.NoFix != first.NoFix {
+		return object + " (no fix: " + f.NoFix + ")"
+	}
+	return object
+}

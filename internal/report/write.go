@@ -1,0 +1,99 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/spell"
+)
+
+// Format is a value of --format.
+type Format string
+
+// The formats of a Report.
+const (
+	Text     Format = "text"
+	JSON     Format = "json"
+	SARIF    Format = "sarif"
+	GitHub   Format = "github"
+	GitLab   Format = "gitlab"
+	Markdown Format = "markdown"
+)
+
+// Formats returns the formats that Write knows.
+func Formats() []Format { return []Format{Text, JSON, SARIF, GitHub, GitLab, Markdown} }
+
+// ParseFormat checks a format's name.
+func ParseFormat(name string) (Format, error) { return spell.Choose("format", name, Formats()) }
+
+// Options are the choices that shape a report.
+type Options struct {
+	// Notes shows notes, and lists in full what text would cut short. JSON
+	// always has notes.
+	Notes bool
+	// Color lets text use terminal colours.
+	Color bool
+	// Width is the column at which text wraps its sentences. Zero is no limit.
+	Width int
+	// DryRun says that the fixes in Report.Fixed were not written.
+	DryRun bool
+	// Rules and Version describe the tool in SARIF.
+	Rules    []lint.Rule
+	Version  string
+	Switches Switches
+}
+
+// Switches are the words by which a report names a setting. An empty one
+// stands for the command line's.
+type Switches struct {
+	// Notes shows notes, Fix applies safe fixes, and Unsafe applies the others.
+	Notes, Fix, Unsafe string
+}
+
+func (s Switches) orFlags() Switches {
+	return Switches{
+		Notes:  cmp.Or(s.Notes, "--notes"),
+		Fix:    cmp.Or(s.Fix, "prunelint fix"),
+		Unsafe: cmp.Or(s.Unsafe, "prunelint fix --unsafe"),
+	}
+}
+
+// Write writes r in a format.
+func Write(w io.Writer, format Format, r *Report, opts Options) error {
+	opts.Switches = opts.Switches.orFlags()
+	switch format {
+	case Text:
+		return writeText(w, r, opts)
+	case JSON:
+		return writeReportJSON(w, r)
+	case SARIF:
+		return writeSARIF(w, r, opts)
+	case GitHub:
+		return writeGitHub(w, r, opts)
+	case GitLab:
+		return writeGitLab(w, r, opts)
+	case Markdown:
+		return writeMarkdown(w, r, opts)
+	}
+	return fmt.Errorf("a report has no format %q", format)
+}
+
+// shown returns the findings that people are to see.
+func (r *Report) shown(opts Options) []*Finding {
+	var shown []*Finding
+	for i := range r.Findings {
+		if f := &r.Findings[i]; opts.Notes || f.Severity > lint.Note {
+			shown = append(shown, f)
+		}
+	}
+	return shown
+}
+
+// worstFirst orders findings for readers that take only the first few.
+func worstFirst(findings []*Finding) []*Finding {
+	slices.SortStableFunc(findings, func(a, b *Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	return findings
+}

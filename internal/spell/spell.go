@@ -1,0 +1,73 @@
+// Package spell turns a word that is not valid into a message that says what is.
+package spell
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Choose returns word if it is valid, and else the error of Unknown.
+func Choose[T ~string](what, word string, valid []T) (T, error) {
+	if slices.Contains(valid, T(word)) {
+		return T(word), nil
+	}
+	return "", Unknown(what, word, valid)
+}
+
+// Unknown says that word is no valid what, suggests the nearest, and lists them all.
+func Unknown[T ~string](what, word string, valid []T) error {
+	names := make([]string, len(valid))
+	for i, name := range valid {
+		names[i] = string(name)
+	}
+	if nearest := Nearest(word, valid); nearest != "" {
+		return fmt.Errorf("unknown %s %q: did you mean %q? (valid: %s)", what, word, nearest, strings.Join(names, ", "))
+	}
+	return fmt.Errorf("unknown %s %q (valid: %s)", what, word, strings.Join(names, ", "))
+}
+
+// Nearest returns the valid word that word is most like, or "" if it is like none.
+func Nearest[T ~string](word string, valid []T) T {
+	const shortestPrefix = 3
+	var nearest T
+	word = strings.ToLower(word)
+	best := -1
+	for _, candidate := range valid {
+		name := strings.ToLower(string(candidate))
+		if len(word) > 4*len(name) {
+			continue
+		}
+		d := distance(word, name)
+		similar := d <= max(len(word), len(name))/3 ||
+			min(len(word), len(name)) >= shortestPrefix && (strings.HasPrefix(name, word) || strings.HasPrefix(word, name))
+		if similar && (best < 0 || d < best) {
+			nearest, best = candidate, d
+		}
+	}
+	return nearest
+}
+
+// distance counts the insertions, deletions, changes and swaps of neighbours
+// that turn a into b.
+func distance(a, b string) int {
+	before, last, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range last {
+		last[j] = j
+	}
+	for i := 1; i <= len(a); i++ {
+		row[0] = i
+		for j := 1; j <= len(b); j++ {
+			change := last[j-1]
+			if a[i-1] != b[j-1] {
+				change++
+			}
+			row[j] = min(change, last[j]+1, row[j-1]+1)
+			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+				row[j] = min(row[j], before[j-2]+1)
+			}
+		}
+		before, last, row = last, row, before
+	}
+	return last[len(b)]
+}
