@@ -2,59 +2,102 @@
 // it, which marker stops that, and what its hooks mean.
 package deployer
 
-import "github.com/prunelint/prunelint/internal/object"
+import (
+	"fmt"
+	"strings"
 
-// Name is a deployer as flags, config and reports spell it.
-type Name string
-
-// Event is an occasion on which a deployer deletes.
-type Event uint8
-
-const (
-	// Prune is the sync after an object leaves Git.
-	Prune Event = iota
-	// Teardown is the deletion of the app itself.
-	Teardown
+	"github.com/prunelint/prunelint/internal/object"
 )
-
-// Fate is what a deployer's own delete call does to an object. A cascade from
-// a Namespace, CRD or owner is the graph's business.
-type Fate uint8
-
-const (
-	// Deleted means that the event deletes the object.
-	Deleted Fate = iota
-	// DeletedOnCommand means that it does so only if a person also asks for it.
-	DeletedOnCommand
-	// Spared means that the deployer, as the app sets it up, leaves it alone.
-	Spared
-	// Kept means that a marker on the object stops the deletion.
-	Kept
-)
-
-// Verdict is a Fate with its cause.
-type Verdict struct {
-	Fate Fate
-	// Reason is a clause such as "helm uninstall deletes it".
-	Reason string
-}
-
-// Stage places an object in a deployer's order of deletion. Lower goes first.
-type Stage struct {
-	// Wave is finished, finalizers included, before the next one starts.
-	Wave int
-	// Rank orders the delete calls within a wave, with no wait between them.
-	Rank int
-}
 
 // Deployer is one deployer with the switches of one app.
 type Deployer interface {
 	Name() Name
+	// Judge says what the deployer's own delete call does to o.
 	Judge(o *object.Object, e Event) Verdict
+	// Stage says when, within the event, that call is made.
 	Stage(o *object.Object, e Event) Stage
+	// Sync says how o is applied while it stays in Git.
+	Sync(o *object.Object) Sync
+	// Keep says how to stop the deletion of an object that Judge has deleted.
+	Keep(o *object.Object) Keeping
+}
+
+// defaults holds every deployer, as it is usually set up. It is what an app
+// gets when a flag or the config names its deployer and nothing says more.
+var defaults = []Deployer{
+	ArgoCD{Finalizer: true, Automated: true, Prune: true, SelfHeal: true},
+	Flux{Prune: true},
+	Helm{},
+	Fleet{},
+	Kapp{},
+	Kpt{},
+	Juju{},
+	Kubectl{},
+	Unknown{},
+}
+
+// Name is a deployer as flags, config and reports spell it.
+type Name string
+
+// Names returns the name of every deployer.
+func Names() []string {
+	names := make([]string, len(defaults))
+	for i, d := range defaults {
+		names[i] = string(d.Name())
+	}
+	return names
+}
+
+// Parse checks a deployer's name. The empty name is valid, and means unknown.
+func Parse(name string) (Name, error) {
+	if name != "" && Default(Name(name)).Name() != Name(name) {
+		return "", fmt.Errorf("%q is not a deployer: use one of %s", name, strings.Join(Names(), ", "))
+	}
+	return Name(name), nil
+}
+
+// Default returns the named deployer with both of its deleting events switched
+// on, or Unknown.
+func Default(name Name) Deployer {
+	for _, d := range defaults {
+		if d.Name() == name {
+			return d
+		}
+	}
+	return Unknown{}
 }
 
 // Marker is a team's own keep marker: an annotation or a label with its value.
 type Marker struct {
 	Annotation, Label, Value string
+}
+
+var (
+	crdKind       = object.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+	namespaceKind = object.GroupKind{Kind: "Namespace"}
+)
+
+// isCustom reports whether a CRD defines the object's kind.
+func isCustom(o *object.Object) bool {
+	return strings.Contains(o.Group, ".") && (!strings.HasSuffix(o.Group, ".k8s.io") || strings.HasPrefix(o.Group, "snapshot."))
+}
+
+// isSystemNamespace reports whether o is a Namespace that every cluster has.
+func isSystemNamespace(o *object.Object) bool {
+	switch o.Name {
+	case "default", "kube-system", "kube-public", "kube-node-lease":
+		return o.GroupKind == namespaceKind
+	}
+	return false
+}
+
+// commaList splits a list as Helm and Argo CD do, without its empty items.
+func commaList(text string) []string {
+	var items []string
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
 }

@@ -1,0 +1,205 @@
+package deployer
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// ArgoCD is an Argo CD Application.
+type ArgoCD struct {
+	// Finalizer is set when the Application has the resources finalizer, and
+	// Background when that ends in /background.
+	Finalizer, Background bool
+	// Automated is set when syncPolicy.automated is there and not disabled. The
+	// other three are its fields.
+	Automated, Prune, SelfHeal, AllowEmpty bool
+	// SyncOptions is syncPolicy.syncOptions.
+	SyncOptions []string
+}
+
+const (
+	argoOptionsKey = "argocd.argoproj.io/sync-options"
+	argoHookKey    = "argocd.argoproj.io/hook"
+)
+
+var (
+	argoKeep = dialect{
+		entry: entry{annotation, argoOptionsKey, "Prune=false,Delete=false"}, reader: "Argo CD",
+		holds: func(value string) bool {
+			return argoHolds(commaList(value), "Prune") || argoHolds(commaList(value), "Delete")
+		},
+		means: func(value string) bool {
+			return slices.ContainsFunc(argoAttempts(value), func(a argoAttempt) bool { return a.value != "true" })
+		},
+		mixed:   argoMixed,
+		rewrite: argoRewrite,
+	}
+	argoPolicy = policyKey{"argocd.argoproj.io/hook-delete-policy", "BeforeHookCreation", "HookSucceeded", "HookFailed"}
+
+	argoPhases     = []string{"PreSync", "Sync", "PostSync", "SyncFail", "PreDelete", "PostDelete"}
+	argoHelmPhases = map[string]string{
+		"pre-install": "PreSync", "pre-upgrade": "PreSync", "post-install": "PostSync", "post-upgrade": "PostSync",
+		"pre-delete": "PreDelete", "post-delete": "PostDelete",
+	}
+)
+
+// Name implements Deployer.
+func (ArgoCD) Name() Name { return "argocd" }
+
+// Judge implements Deployer.
+func (a ArgoCD) Judge(o *object.Object, e Event) Verdict {
+	name, options := e.pick("Prune", "Delete"), commaList(o.Annotation(argoOptionsKey))
+	phases, isHook := argoHookPhases(o)
+	switch {
+	case isHook && len(phases) == 0:
+		return spared("Argo CD never applies it")
+	case argoHolds(options, name):
+		return kept("the sync option " + name + "=" + argoOption(options, name))
+	case argoOption(options, "Prune") == "confirm":
+		return kept("the sync option Prune=confirm")
+	case e == Teardown && slices.Contains(commaList(o.Annotation(helmKeep.key)), helmKeep.value):
+		return kept(helmKeep.String())
+	case o.GroupKind == crdKind && (e == Teardown || !argoTracksCRD(o)):
+		return spared("Argo CD does not delete CRDs")
+	case o.Get("metadata", "ownerReferences").Len() > 0:
+		return spared("Argo CD does not delete an object that has an owner")
+	case isHook && e == Prune:
+		return spared("Argo CD does not prune hooks")
+	case argoOption(options, name) == "" && argoHolds(a.SyncOptions, name):
+		return spared("its Application has the sync option " + name + "=" + argoOption(a.SyncOptions, name))
+	case argoOption(options, "Prune") == "" && argoOption(a.SyncOptions, "Prune") == "confirm":
+		return spared("its Application has the sync option Prune=confirm")
+	case e == Prune:
+		return a.prune()
+	}
+	return a.teardown()
+}
+
+// argoTracksCRD reports whether a CRD gets the tracking mark that Argo CD
+// otherwise leaves off CRDs, and without which it prunes nothing.
+func argoTracksCRD(o *object.Object) bool {
+	return o.Get("metadata", "namespace").Str() != "" || o.Annotation("argocd.argoproj.io/tracking-id") != ""
+}
+
+func (a ArgoCD) prune() Verdict {
+	v := onCommand("a manual sync can prune it if it leaves Git")
+	if a.Automated && a.Prune {
+		v = deleted("Argo CD prunes it if it leaves Git")
+		if !a.AllowEmpty {
+			v.Unless = NothingLeft
+		}
+	}
+	switch argoOption(a.SyncOptions, "PrunePropagationPolicy") {
+	case "background":
+		v.Cascade = Background
+	case "orphan":
+		v.Cascade = Orphan
+	default:
+		v.Cascade = Foreground
+	}
+	return v
+}
+
+func (a ArgoCD) teardown() Verdict {
+	v := onCommand("argocd app delete cascades to it")
+	if a.Finalizer {
+		v = deleted("deleting the Application deletes it")
+	}
+	if !a.Background {
+		v.Cascade = Foreground
+	}
+	return v
+}
+
+// Stage implements Deployer: waves go from the highest to the lowest.
+func (ArgoCD) Stage(o *object.Object, _ Event) Stage {
+	wave, err := strconv.Atoi(o.Annotation("argocd.argoproj.io/sync-wave"))
+	if err != nil {
+		wave, _ = strconv.Atoi(o.Annotation("helm.sh/hook-weight"))
+	}
+	return Stage{Wave: -wave}
+}
+
+// Sync implements Deployer.
+func (a ArgoCD) Sync(o *object.Object) Sync {
+	if phases, isHook := argoHookPhases(o); isHook {
+		return argoHook(o, phases)
+	}
+	s := Sync{Restore: Restore{RestoredBySync, "the Application is out of sync, and the next sync creates it again"}}
+	if a.Automated && a.SelfHeal {
+		s.Restore.Reason = "Argo CD's self-heal creates it again, for ever"
+	}
+	// Replacing a CRD or a Namespace is the one case that Argo CD turns into an update.
+	options := slices.Concat(commaList(o.Annotation(argoOptionsKey)), a.SyncOptions)
+	if slices.Contains(options, "Replace=true") && slices.Contains(options, "Force=true") && o.GroupKind != crdKind && o.GroupKind != namespaceKind {
+		s.Replace = Replace{
+			ReplacedOnSync, object.AnnotationPath(argoOptionsKey),
+			"with the sync options Replace=true and Force=true, Argo CD deletes it and creates it again at every sync",
+			"Remove Force=true; a keep marker does not stop a replacement.",
+		}
+	}
+	return s
+}
+
+// argoHookPhases returns the phases in which a hook runs. Argo CD never applies
+// a hook that has none.
+func argoHookPhases(o *object.Object) (phases []string, isHook bool) {
+	own, helm := o.Get("metadata", "annotations", argoHookKey), o.Get("metadata", "annotations", helmHookKey)
+	names := commaList(own.Str())
+	for _, name := range names {
+		if slices.Contains(argoPhases, name) {
+			phases = append(phases, name)
+		}
+	}
+	if len(phases) > 0 || slices.Contains(names, "Skip") {
+		return phases, true
+	}
+	for _, name := range commaList(helm.Str()) {
+		if phase, ok := argoHelmPhases[name]; ok {
+			phases = append(phases, phase)
+		}
+	}
+	return phases, own.Exists() || helm.Exists() && helm.Str() != "crd-install"
+}
+
+func argoHook(o *object.Object, phases []string) Sync {
+	if len(phases) == 0 {
+		return Sync{Skipped: true}
+	}
+	key, policy := helmHookKey, helmPolicy
+	if o.Annotation(argoHookKey) != "" {
+		key, policy = argoHookKey, argoPolicy
+	}
+	h := &Hook{
+		Path:      object.AnnotationPath(key),
+		PreDelete: slices.Contains(phases, "PreDelete"),
+		Outlives:  slices.Contains(phases, "PostDelete"),
+	}
+	own, helm := argoPolicy.read(h, o.Annotation(argoPolicy.key)), helmPolicy.read(h, o.Annotation(helmPolicy.key))
+	h.BeforeCreation = h.BeforeCreation || !own && !helm
+	policy.offerCleanUp(h, o.Annotation(policy.key))
+	if slices.ContainsFunc(phases, func(phase string) bool { return strings.Contains(phase, "Sync") }) {
+		return Sync{Hook: h, Replace: h.replacement(ReplacedOnSync, "at every full sync")}
+	}
+	return Sync{Hook: h, Replace: h.replacement(ReplacedOnReinstall, "whenever an Application of this name is deleted")}
+}
+
+// Keep implements Deployer.
+func (ArgoCD) Keep(o *object.Object) Keeping {
+	k := argoKeep.keeping(o, "Argo CD")
+	options := commaList(o.Annotation(argoOptionsKey))
+	switch prune, del := argoHolds(options, "Prune"), argoHolds(options, "Delete"); {
+	case prune && !del:
+		k.Miss.Why = "Prune=" + argoOption(options, "Prune") + " covers only removal from Git"
+		k.Remedy = "Add Delete=false to " + argoOptionsKey + "."
+	case del && !prune:
+		k.Miss.Why = "Delete=" + argoOption(options, "Delete") + " covers only deletion of the Application"
+		k.Remedy = "Add Prune=false to " + argoOptionsKey + "."
+	case helmKeep.on(o) && len(argoKeep.attempts(o)) == 0:
+		k.Miss = &Miss{helmKeep.path(), "Argo CD reads " + helmKeep.key + " only when the Application is deleted"}
+	}
+	return k
+}

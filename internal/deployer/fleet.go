@@ -1,0 +1,40 @@
+package deployer
+
+import "github.com/prunelint/prunelint/internal/object"
+
+// Fleet is a Rancher Fleet bundle, which Fleet installs as a Helm release.
+type Fleet struct {
+	// KeepResources and DeleteCRDResources are the options of those names.
+	KeepResources, DeleteCRDResources bool
+}
+
+// Name implements Deployer.
+func (Fleet) Name() Name { return "fleet" }
+
+// Judge implements Deployer.
+func (f Fleet) Judge(o *object.Object, e Event) Verdict {
+	switch v := (Helm{}).Judge(o, e); {
+	case !v.Deletes():
+		return v
+	case o.GroupKind == crdKind && !f.DeleteCRDResources:
+		return spared("Fleet keeps CRDs unless deleteCRDResources is set")
+	case e == Teardown && f.KeepResources:
+		return spared("the bundle sets keepResources")
+	}
+	return deleted(e.pick("Fleet deletes it if it leaves the bundle", "removing the bundle deletes it"))
+}
+
+// Stage implements Deployer.
+func (Fleet) Stage(o *object.Object, e Event) Stage { return Helm{}.Stage(o, e) }
+
+// Sync implements Deployer.
+func (Fleet) Sync(o *object.Object) Sync {
+	s := Helm{}.Sync(o)
+	if s.Restore.When == RestoredBySync {
+		s.Restore.Reason = "the bundle shows as modified, and its next deployment creates it again"
+	}
+	return s
+}
+
+// Keep implements Deployer.
+func (Fleet) Keep(o *object.Object) Keeping { return Helm{}.Keep(o) }

@@ -1,0 +1,52 @@
+package deployer
+
+import "github.com/prunelint/prunelint/internal/object"
+
+// Juju is an application in a Juju model. It has no prune event.
+type Juju struct{}
+
+var jujuKeep = dialect{
+	entry: entry{label, "juju-resource-lifecycle", "persistent"}, reader: "Juju",
+	aliases: []string{"juju.io/persistent"},
+	holds:   func(value string) bool { return value == "model" },
+}
+
+// jujuReadsLabel reports whether Juju looks for its marker on this kind.
+func jujuReadsLabel(o *object.Object) bool { return o.GroupKind == crdKind || isCustom(o) }
+
+// Name implements Deployer.
+func (Juju) Name() Name { return "juju" }
+
+// Judge implements Deployer.
+func (Juju) Judge(o *object.Object, e Event) Verdict {
+	if e == Prune {
+		return spared("Juju deletes only when an application or a model is removed")
+	}
+	if marker, ok := jujuKeep.find(o); ok && jujuReadsLabel(o) {
+		return kept(marker.String())
+	}
+	return deleted("removing the application or its model deletes it")
+}
+
+// Stage implements Deployer: Juju, like kapp, waits for custom resources and
+// then for CRDs.
+func (Juju) Stage(o *object.Object, e Event) Stage { return Kapp{}.Stage(o, e) }
+
+// Sync implements Deployer.
+func (Juju) Sync(*object.Object) Sync {
+	return Sync{Restore: Restore{RestoredByHand, "a refresh of the charm may create it again"}}
+}
+
+// Keep implements Deployer.
+func (Juju) Keep(o *object.Object) Keeping {
+	k := jujuKeep.keeping(o, "Juju")
+	if jujuReadsLabel(o) {
+		return k
+	}
+	const why = "Juju reads its keep label only on CRDs and custom resources"
+	if _, ok := jujuKeep.find(o); ok {
+		k.Miss.Why = why
+	}
+	k.Marker = ""
+	return k.blocked(why, "Create it outside the charm if it must outlive the application.")
+}

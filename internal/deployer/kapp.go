@@ -1,0 +1,86 @@
+package deployer
+
+import (
+	"fmt"
+
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// Kapp is an app of Carvel's kapp, or of kapp-controller.
+type Kapp struct {
+	// NoopDelete is spec.noopDelete of a kapp-controller App.
+	NoopDelete bool
+}
+
+var kappKeep = dialect{entry: entry{annotation, "kapp.k14s.io/delete-strategy", "orphan"}, reader: "kapp"}
+
+// Name implements Deployer.
+func (Kapp) Name() Name { return "kapp" }
+
+// Judge implements Deployer.
+func (k Kapp) Judge(o *object.Object, e Event) Verdict {
+	switch strategy := o.Annotation(kappKeep.key); {
+	case strategy == kappKeep.value:
+		return kept(kappKeep.String())
+	case strategy != "":
+		return spared(fmt.Sprintf("kapp fails on the delete strategy %q", strategy))
+	case k.Sync(o).Skipped:
+		return spared("kapp never applies it")
+	case isSystemNamespace(o):
+		return spared("kapp never deletes this Namespace")
+	case e == Teardown && k.NoopDelete:
+		return spared("its App has noopDelete: true")
+	}
+	return deleted(e.pick("kapp deploy deletes it if it leaves Git", "kapp delete deletes it"))
+}
+
+// Stage implements Deployer: custom resources, then CRDs, then the rest.
+func (Kapp) Stage(o *object.Object, _ Event) Stage {
+	switch {
+	case isCustom(o):
+		return Stage{Wave: -2}
+	case o.GroupKind == crdKind:
+		return Stage{Wave: -1}
+	}
+	return Stage{}
+}
+
+// Sync implements Deployer.
+func (Kapp) Sync(o *object.Object) Sync {
+	const key = "kapp.k14s.io/update-strategy"
+	annotations := o.Get("metadata", "annotations")
+	if o.Group == "kapp.k14s.io" || annotations.Get("kapp.k14s.io/exists").Exists() || annotations.Get("kapp.k14s.io/noop").Exists() {
+		return Sync{Skipped: true}
+	}
+	s := Sync{Restore: Restore{RestoredBySync, "the next kapp deploy creates it again"}}
+	replace := func(when Replacement, occasion string) Replace {
+		return Replace{
+			when, object.AnnotationPath(key),
+			"with " + key + ": " + o.Annotation(key) + ", kapp deletes it and creates it again " + occasion,
+			"Remove " + key + "; a keep marker does not stop a replacement.",
+		}
+	}
+	switch o.Annotation(key) {
+	case "always-replace":
+		s.Replace = replace(ReplacedOnSync, "at every change")
+	case "fallback-on-replace":
+		s.Replace = replace(ReplacedOnConflict, "when an immutable field changes")
+	case "skip":
+		s.CreateOnly = true
+	}
+	// A change to a versioned object makes a new one.
+	s.CreateOnly = s.CreateOnly || annotations.Get("kapp.k14s.io/versioned").Exists()
+	return s
+}
+
+// Keep implements Deployer.
+func (Kapp) Keep(o *object.Object) Keeping {
+	k := kappKeep.keeping(o, "kapp")
+	if o.Annotation("kapp.k14s.io/update-strategy") == "skip" {
+		return k.blocked(
+			"with kapp.k14s.io/update-strategy: skip, kapp would not apply the marker to the live object",
+			"Add "+k.Marker+", and set it on the live object with kubectl annotate.",
+		)
+	}
+	return k
+}

@@ -1,0 +1,187 @@
+package deployer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/xrash/smetrics"
+
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// Keeping is how to make a deployer keep an object.
+type Keeping struct {
+	// Marker names what Edits write, as in "the annotation key: value". It is
+	// empty when the deployer has no marker for this object.
+	Marker string
+	// Edits write the marker, and take out a botched attempt at it.
+	Edits []object.Edit
+	// Obstacle is a clause that says why there are no Edits.
+	Obstacle string
+	// Remedy is a sentence.
+	Remedy string
+	// Miss is what the object has in place of a marker that works, if anything.
+	Miss *Miss
+}
+
+// Miss is something that was written to keep an object, and falls short.
+type Miss struct {
+	Path object.Path
+	// Why is a clause that quotes it.
+	Why string
+}
+
+// carrier is the map in an object's metadata that holds a marker.
+type carrier string
+
+const (
+	annotation carrier = "annotation"
+	label      carrier = "label"
+)
+
+func (c carrier) path() object.Path { return object.At("metadata", string(c)+"s") }
+
+// entry is one annotation or label.
+type entry struct {
+	carrier    carrier
+	key, value string
+}
+
+func (e entry) path() object.Path { return e.carrier.path().Key(e.key) }
+
+func (e entry) String() string { return fmt.Sprintf("the %s %s: %s", e.carrier, e.key, e.value) }
+
+// on reports whether o has exactly this entry.
+func (e entry) on(o *object.Object) bool {
+	return o.Get("metadata", string(e.carrier)+"s", e.key).Str() == e.value
+}
+
+// dialect is one deployer's keep marker.
+type dialect struct {
+	entry
+	// reader is the deployer as a message names it.
+	reader string
+	// eitherCarrier is set when a label does as well as an annotation.
+	eitherCarrier bool
+	// aliases are other keys that people write for it, and that nothing reads.
+	aliases []string
+	// holds reports whether a value keeps the object from at least one event.
+	// Without it, only the entry's own value does.
+	holds func(value string) bool
+	// means reports whether a value was meant to. Without it, any value was
+	// but those that plainly ask for deletion.
+	means func(value string) bool
+	// rewrite returns the value to write over an old one, and mixed reports
+	// whether a value says more than "keep". Both are for keys that hold lists.
+	rewrite func(old string) string
+	mixed   func(value string) bool
+}
+
+// dialects holds every keep marker, so that each deployer knows a foreign one.
+var dialects = []*dialect{&helmKeep, &argoKeep, &fluxKeep, &kappKeep, &kptDetach, &kptKeep, &jujuKeep}
+
+func (d *dialect) valid(e entry) bool {
+	if e.key != d.key || e.carrier != d.carrier && !d.eitherCarrier {
+		return false
+	}
+	return e.value == d.value || d.holds != nil && d.holds(e.value)
+}
+
+// find returns the valid marker that o has.
+func (d *dialect) find(o *object.Object) (entry, bool) {
+	for _, c := range [...]carrier{annotation, label} {
+		if e := (entry{c, d.key, o.Get("metadata", string(c)+"s", d.key).Str()}); e.value != "" && d.valid(e) {
+			return e, true
+		}
+	}
+	return entry{}, false
+}
+
+// attempts returns whatever on o is meant as this marker, valid or not.
+func (d *dialect) attempts(o *object.Object) []entry {
+	var found []entry
+	for _, c := range [...]carrier{annotation, label} {
+		for key, value := range o.Get("metadata", string(c)+"s").Entries() {
+			if (slices.Contains(d.aliases, key) || resembles(key, d.key, 2)) && d.meant(key, value.Text()) {
+				found = append(found, entry{c, key, value.Text()})
+			}
+		}
+	}
+	return found
+}
+
+func (d *dialect) meant(key, value string) bool {
+	if d.means != nil {
+		return d.means(value)
+	}
+	value = strings.ToLower(strings.TrimSpace(value))
+	return !slices.Contains([]string{"", "delete", "none", "nil", "null", "false"}, value) && (key != d.key || value != "application")
+}
+
+// resembles reports whether text is within some typing mistakes of word.
+func resembles(text, word string, mistakes int) bool {
+	if len(text) > len(word)+mistakes || len(text) < len(word)-mistakes {
+		return false
+	}
+	return smetrics.WagnerFischer(strings.ToLower(text), strings.ToLower(word), 1, 1, 1) <= mistakes
+}
+
+// flaw says what is wrong with an attempt that is not valid.
+func (d *dialect) flaw(e entry) string {
+	switch {
+	case e.key != d.key:
+		return fmt.Sprintf("%s does not read the %s %q", d.reader, e.carrier, e.key)
+	case e.carrier != d.carrier && !d.eitherCarrier:
+		return fmt.Sprintf("%s is written under %ss, and %s reads it only under %ss", e.key, e.carrier, d.reader, d.carrier)
+	}
+	return fmt.Sprintf("%s is %q, which %s does not read as %q", e.key, e.value, d.reader, d.value)
+}
+
+// edits write the marker, and remove the attempts that it replaces.
+func (d *dialect) edits(o *object.Object) []object.Edit {
+	value := d.value
+	if d.rewrite != nil {
+		value = d.rewrite(o.Body.At(d.path()).Text())
+	}
+	edits := []object.Edit{object.Set(d.path(), object.String(value))}
+	for _, e := range d.attempts(o) {
+		if e.path() != d.path() && !d.valid(e) && (d.mixed == nil || !d.mixed(e.value)) {
+			edits = append(edits, object.Remove(e.path()))
+		}
+	}
+	return edits
+}
+
+// keeping offers the marker to an object that reader would delete.
+func (d *dialect) keeping(o *object.Object, reader string) Keeping {
+	return Keeping{Marker: d.String(), Edits: d.edits(o), Remedy: "Add " + d.String() + ".", Miss: findMiss(o, reader, d)}
+}
+
+// blocked withdraws the offer, for a reason.
+func (k Keeping) blocked(obstacle, remedy string) Keeping {
+	k.Edits, k.Obstacle, k.Remedy = nil, obstacle, remedy
+	return k
+}
+
+// findMiss returns the first attempt at a marker on an object that reader would
+// delete. Attempts in reader's own dialects come first.
+func findMiss(o *object.Object, reader string, own ...*dialect) *Miss {
+	for _, d := range own {
+		for _, e := range d.attempts(o) {
+			if d.valid(e) {
+				return &Miss{e.path(), fmt.Sprintf("%s: %s is not enough", e.key, e.value)}
+			}
+			return &Miss{e.path(), d.flaw(e)}
+		}
+	}
+	for _, d := range dialects {
+		if slices.Contains(own, d) {
+			continue
+		}
+		if found := d.attempts(o); len(found) > 0 {
+			return &Miss{found[0].path(), fmt.Sprintf("%s does not read %s, which is meant for %s", reader, found[0].key, d.reader)}
+		}
+	}
+	return nil
+}
