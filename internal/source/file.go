@@ -1,0 +1,70 @@
+// Package source turns YAML and JSON text into objects, as kubectl reads them,
+// and finds the text that a path into an object came from.
+package source
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// File is a file's text, split into documents. It is not safe for concurrent use.
+type File struct {
+	// Docs is indexed by object.Place.Doc. In a File from Open, only Root fills
+	// in Node and Err.
+	Docs []Document
+
+	text   string
+	index  *lineIndex
+	budget aliasBudget
+	// outlines and inline keep what Locate has parsed.
+	outlines map[int]*yaml.Node
+	recent   int
+	inline   map[*yaml.Node]*File
+}
+
+// Open splits data into documents and parses none until it is needed.
+func Open(data []byte) *File {
+	f := &File{text: decodeLines(data)}
+	if len(data) > MaxFileSize {
+		f.Docs = []Document{{Err: &Error{1, tooLarge}, Line: 1, End: len(f.text)}}
+	} else {
+		f.Docs = slices.Collect(split(f.text))
+	}
+	return f
+}
+
+// Parse parses every document of data. A document that is broken, or past a
+// limit, has an Err and leaves the others whole.
+func Parse(data []byte) *File {
+	f := Open(data)
+	for i := range f.Docs {
+		_, _ = f.Root(i) // kept in Docs
+	}
+	return f
+}
+
+// Root returns the root node of Docs[i].
+func (f *File) Root(i int) (*yaml.Node, error) {
+	doc := &f.Docs[i]
+	if doc.Node == nil && doc.Err == nil {
+		var err *Error
+		if doc.Node, err = doc.parse(&f.budget); err != nil {
+			doc.Err = err
+		}
+	}
+	return doc.Node, doc.Err
+}
+
+// Line returns line n, from 1, without its line end; "" if there is none.
+func (f *File) Line(n int) string { return f.lines().line(n) }
+
+// Text returns the text that offsets refer to: Decode's, with lone CRs as LFs.
+func (f *File) Text() string { return f.text }
+
+func (f *File) lines() *lineIndex {
+	if f.index == nil {
+		f.index = newLineIndex(f.text)
+	}
+	return f.index
+}

@@ -1,0 +1,203 @@
+package source
+
+import (
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// The limits on what is read. They keep time and memory bounded, and lie far
+// above what real repositories hold.
+const (
+	// MaxFileSize is the most bytes in a file.
+	MaxFileSize = 128 << 20
+	// MaxDepth is the deepest nesting of maps and lists, with aliases expanded.
+	MaxDepth = 500
+	// MaxNodes is the most keys and values in a document that is held as nodes.
+	MaxNodes = 3_000_000
+	// MaxAliasGrowth is how many times aliases may multiply a document's nodes.
+	// kubectl draws the same line.
+	MaxAliasGrowth = 100
+	// MaxAliasBytes is the most that expanding aliases may add to one file.
+	MaxAliasBytes = 16 << 20
+)
+
+const (
+	// nodeBytes is what a node counts towards MaxAliasBytes, besides its text.
+	nodeBytes = 64
+	// smallDocument is the number of nodes below which MaxAliasGrowth does not apply.
+	smallDocument = 1000
+)
+
+var (
+	tooLarge     = fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
+	tooDeep      = fmt.Sprintf("maps and lists nest deeper than the limit of %d levels", MaxDepth)
+	tooManyNodes = fmt.Sprintf("the document holds more than the limit of %d keys and values", MaxNodes)
+	tooMuchAlias = fmt.Sprintf("aliases expand past the limit of %d times the document or %d MiB", MaxAliasGrowth, MaxAliasBytes>>20)
+	endlessAlias = "an anchor holds an alias of itself, so it expands past any limit"
+)
+
+func (e *Error) isLimit() bool {
+	switch e.Reason {
+	case tooLarge, tooDeep, tooManyNodes, tooMuchAlias, endlessAlias:
+		return true
+	}
+	return false
+}
+
+// CheckLimits returns an error, which names the file and the limit, if data
+// must not be handed to a library that expands aliases or recurses without
+// bound. Other mistakes pass. Most files are cleared without being parsed.
+func CheckLimits(file string, data []byte) error {
+	if len(data) > MaxFileSize {
+		return fmt.Errorf("%s: %s", file, tooLarge)
+	}
+	text := decodeLines(data)
+	if !mayExceedLimits(text) {
+		return nil
+	}
+	var budget aliasBudget
+	for doc := range split(text) {
+		if !mayExceedLimits(doc.text) {
+			continue
+		}
+		_, err := doc.parse(&budget)
+		if err != nil && err.isLimit() {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	return nil
+}
+
+// mayExceedLimits errs only towards true.
+func mayExceedLimits(text string) bool {
+	return exceedsNodes(text) || hasProperty(text, '&') && hasProperty(text, '*') || mayNestDeeply(text)
+}
+
+// hasProperty reports whether sign stands where it could start an anchor or alias.
+func hasProperty(text string, sign byte) bool {
+	for pos := 0; ; pos++ {
+		n := strings.IndexByte(text[pos:], sign)
+		if pos += n; n < 0 || pos+1 == len(text) {
+			return false
+		}
+		if isNameByte(text[pos+1]) && (pos == 0 || !isAlphanumeric(text[pos-1])) {
+			return true
+		}
+	}
+}
+
+func isAlphanumeric(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+func isNameByte(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' }
+
+// mayNestDeeply bounds depth from above. A bracket opens at most two levels
+// ([a: b]), and so does a column of indentation (a list may sit level with its key).
+func mayNestDeeply(text string) bool {
+	room := MaxDepth/2 - 1 - strings.Count(text, "[") - strings.Count(text, "{")
+	if room <= 0 {
+		return true
+	}
+	for line := range strings.Lines(text) {
+		if len(line) >= room && len(line)-len(strings.TrimLeft(line, " \t-?:"+rareBreaks)) >= room {
+			return true
+		}
+	}
+	return false
+}
+
+// exceedsNodes estimates a document's nodes from its punctuation, since by the
+// time that the library could count them the memory is spent.
+func exceedsNodes(text string) bool {
+	if len(text) < MaxNodes/2 {
+		return false
+	}
+	nodes := 0
+	for _, sign := range []string{": ", ":\n", ":\r", ":\t", `":`, "- ", "-\n", "-\r", ",", "[", "{", "?"} {
+		nodes += strings.Count(text, sign)
+	}
+	return 2*nodes > MaxNodes
+}
+
+// aliasBudget counts the bytes that aliases have added to a file.
+type aliasBudget struct{ spent int }
+
+// extent is the size of a node once its aliases are expanded.
+type extent struct{ nodes, bytes, depth int }
+
+// charge checks the limits on a parsed document.
+func (b *aliasBudget) charge(root *yaml.Node) *Error {
+	m := meter{room: MaxAliasBytes - b.spent}
+	total := m.measure(root, 0)
+	if m.err == nil && total.nodes > smallDocument && total.nodes > MaxAliasGrowth*m.written {
+		m.err = &Error{m.lastAlias, tooMuchAlias}
+	}
+	if m.err == nil {
+		b.spent = MaxAliasBytes - m.room
+	}
+	return m.err
+}
+
+type meter struct {
+	// anchors holds the zero extent for an anchor that is being measured.
+	anchors                  map[*yaml.Node]extent
+	room, written, lastAlias int
+	err                      *Error
+}
+
+func (m *meter) measure(n *yaml.Node, depth int) extent {
+	if m.err != nil {
+		return extent{}
+	}
+	m.written++
+	if n.Kind == yaml.AliasNode && n.Alias != nil {
+		return m.alias(n, depth)
+	}
+	e := extent{nodes: 1, bytes: nodeBytes + len(n.Value)}
+	if n.Kind == yaml.MappingNode || n.Kind == yaml.SequenceNode {
+		if e.depth = 1; depth >= MaxDepth {
+			m.err = &Error{n.Line, tooDeep}
+		}
+		depth++
+	}
+	if n.Anchor != "" {
+		m.remember(n, extent{})
+	}
+	for _, child := range n.Content {
+		c := m.measure(child, depth)
+		e = extent{e.nodes + c.nodes, e.bytes + c.bytes, max(e.depth, c.depth+1)}
+	}
+	if n.Anchor != "" {
+		m.remember(n, e)
+	}
+	return e
+}
+
+func (m *meter) remember(n *yaml.Node, e extent) {
+	if m.anchors == nil {
+		m.anchors = map[*yaml.Node]extent{}
+	}
+	m.anchors[n] = e
+}
+
+func (m *meter) alias(n *yaml.Node, depth int) extent {
+	e, known := m.anchors[n.Alias]
+	if !known { // the anchor lies outside the node that is measured
+		m.remember(n.Alias, extent{})
+		e = m.measure(n.Alias, depth)
+		m.remember(n.Alias, e)
+	}
+	m.room -= e.bytes
+	m.lastAlias = n.Line
+	switch {
+	case m.err != nil:
+	case e.nodes == 0:
+		m.err = &Error{n.Line, endlessAlias}
+	case m.room < 0:
+		m.err = &Error{n.Line, tooMuchAlias}
+	case depth+e.depth > MaxDepth:
+		m.err = &Error{n.Line, tooDeep}
+	}
+	return e
+}
