@@ -38,7 +38,7 @@ func Nearest[T ~string](word string, valid []T) T {
 		if len(word) > 4*len(name) {
 			continue
 		}
-		d := distance(word, name)
+		d := Distance(word, name)
 		similar := d <= max(len(word), len(name))/3 ||
 			min(len(word), len(name)) >= shortestPrefix && (strings.HasPrefix(name, word) || strings.HasPrefix(word, name))
 		if similar && (best < 0 || d < best) {
@@ -48,9 +48,9 @@ func Nearest[T ~string](word string, valid []T) T {
 	return nearest
 }
 
-// distance counts the insertions, deletions, changes and swaps of neighbours
+// Distance counts the insertions, deletions, changes and swaps of neighbours
 // that turn a into b.
-func distance(a, b string) int {
+func Distance(a, b string) int {
 	before, last, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for j := range last {
 		last[j] = j
