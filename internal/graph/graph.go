@@ -2,8 +2,11 @@ package graph
 
 import (
 	"iter"
+	"slices"
+	"strings"
 
 	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
 )
 
@@ -19,18 +22,106 @@ type Options struct {
 }
 
 // Graph is every app of a repository. It does not change after New, and is
-// safe for concurrent use.
+// safe for concurrent use. Callers must not change the slices that it returns.
 type Graph struct {
 	Apps []*App
+	// Clusters are in the order of their first apps.
+	Clusters []*Cluster
+
+	options  Options
+	clusters map[string]*Cluster
+	children map[*Node][]*App
+	// defined holds the kinds of the repository's CRDs, by group.
+	defined map[string][]kinds.Info
+	// unclaimed pools the apps whose cluster nothing names.
+	unclaimed *Cluster
 }
 
 // New indexes apps, and clears the namespace of their cluster-scoped objects.
-func New(apps []*App, _ Options) *Graph { return &Graph{Apps: apps} }
+func New(apps []*App, options Options) *Graph {
+	g := &Graph{
+		Apps:     apps,
+		options:  options,
+		clusters: map[string]*Cluster{},
+		children: map[*Node][]*App{},
+		defined:  map[string][]kinds.Info{},
+	}
+	g.unclaimed = &Cluster{graph: g}
+	for _, app := range apps {
+		c := g.clusters[app.Cluster]
+		if c == nil {
+			c = &Cluster{Name: app.Cluster, graph: g}
+			g.clusters[app.Cluster] = c
+			g.Clusters = append(g.Clusters, c)
+		}
+		c.add(app)
+		if app.unclaimed() {
+			g.unclaimed.add(app)
+		}
+		if app.Definition != nil {
+			g.children[app.Definition] = append(g.children[app.Definition], app)
+		}
+	}
+	for n := range g.Nodes() {
+		g.learn(&n.Object)
+	}
+	for i := range options.CRDs {
+		g.learn(&options.CRDs[i])
+	}
+	g.clearNamespaces()
+	return g
+}
+
+// learn records the kind that o defines, if it is a CRD. Where two CRDs of one
+// kind differ, their versions add up and a disputed scope is unknown.
+func (g *Graph) learn(o *object.Object) {
+	if o.GroupKind != kinds.CRD {
+		return
+	}
+	info, ok := kinds.Defined(o)
+	if !ok {
+		return
+	}
+	group := g.defined[info.Group]
+	i := slices.IndexFunc(group, func(known kinds.Info) bool { return known.Kind == info.Kind })
+	if i < 0 {
+		g.defined[info.Group] = append(group, info)
+		return
+	}
+	known := &group[i]
+	if info.Scope != "" && info.Scope != known.Scope {
+		known.Scope = ""
+	}
+	for _, version := range info.Versions {
+		if !slices.Contains(known.Versions, version) {
+			known.Versions = append(known.Versions, version)
+		}
+	}
+}
+
+func (g *Graph) clearNamespaces() {
+	scopes := map[object.GroupKind]kinds.Scope{}
+	for n := range g.Nodes() {
+		if n.Namespace == "" {
+			continue
+		}
+		scope, ok := scopes[n.GroupKind]
+		if !ok {
+			scope = g.Kind(n.GroupKind).Scope
+			scopes[n.GroupKind] = scope
+		}
+		if scope == kinds.Cluster {
+			n.Namespace = ""
+		}
+	}
+}
 
 // Nodes yields every object, app by app.
-func (g *Graph) Nodes() iter.Seq[*Node] {
+func (g *Graph) Nodes() iter.Seq[*Node] { return nodesOf(g.Apps) }
+
+func nodesOf(apps []*App) iter.Seq[*Node] {
 	return func(yield func(*Node) bool) {
-		for _, app := range g.Apps {
+		for _, app := range apps {
 			for _, n := range app.Nodes {
 				if !yield(n) {
 					return
@@ -39,3 +130,58 @@ func (g *Graph) Nodes() iter.Seq[*Node] {
 		}
 	}
 }
+
+// ClusterOf returns the cluster of one of the graph's apps.
+func (g *Graph) ClusterOf(app *App) *Cluster { return g.clusters[app.Cluster] }
+
+// Children returns the apps that n defines.
+func (g *Graph) Children(n *Node) []*App { return g.children[n] }
+
+// Kind describes a kind from the built-in table, the repository's CRDs or the
+// catalogue. The scope and versions of a kind that none of them knows are empty.
+func (g *Graph) Kind(gk object.GroupKind) kinds.Info {
+	if info, ok := g.definition(gk); ok {
+		return info
+	}
+	return kinds.Lookup(gk)
+}
+
+// Defines reports whether the repository holds the CRD of a kind.
+func (g *Graph) Defines(gk object.GroupKind) bool {
+	_, ok := g.definition(gk)
+	return ok
+}
+
+func (g *Graph) definition(gk object.GroupKind) (kinds.Info, bool) {
+	for _, info := range g.defined[gk.Group] {
+		if info.Kind == gk.Kind {
+			return info, true
+		}
+	}
+	return kinds.Info{}, false
+}
+
+// Judge returns what the delete call of n's deployer does to it on an event,
+// after the team's own markers. Nothing deletes the objects of a snapshot.
+func (g *Graph) Judge(n *Node, e deployer.Event) deployer.Verdict {
+	if n.App.Claim == Snapshot {
+		return deployer.Verdict{Fate: deployer.Spared, Reason: "nothing deploys a snapshot"}
+	}
+	for _, m := range g.options.Markers {
+		key, value := m.Annotation, n.Get("metadata", "annotations", m.Annotation)
+		if m.Label != "" {
+			key, value = m.Label, n.Get("metadata", "labels", m.Label)
+		}
+		if value.Exists() && (m.Value == "" || value.Text() == m.Value) {
+			return deployer.Verdict{Fate: deployer.Kept, Reason: "the marker " + key + " keeps it"}
+		}
+	}
+	return n.App.Deployer.Judge(&n.Object, e)
+}
+
+// Unknown reports whether text, a value in n, holds a ${NAME} that is filled in
+// at deployment, so that nothing can be concluded from it.
+func (n *Node) Unknown(text string) bool { return n.App.Variables && strings.Contains(text, "${") }
+
+// unclaimed reports whether nothing says where the app is deployed.
+func (a *App) unclaimed() bool { return a.Claim == Overlay || a.Claim == Chart || a.Claim == Loose }

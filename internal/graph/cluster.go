@@ -1,0 +1,164 @@
+package graph
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// Cluster is the apps whose objects can affect each other. Each of its indexes
+// is built when it is first needed.
+type Cluster struct {
+	Name string
+	Apps []*App
+	// Partial is set when a gap or a fault may hide some of its objects.
+	Partial bool
+
+	graph       *Graph
+	byKind      lazy[map[object.GroupKind]*kindIndex]
+	byNamespace lazy[map[string][]*Node]
+	byUID       lazy[map[string]*Node]
+	dependents  lazy[map[object.ID][]*Node]
+}
+
+// kindIndex holds the objects of one kind, as declared and by name and namespace.
+type kindIndex struct {
+	nodes  []*Node
+	sorted lazy[[]*Node]
+}
+
+// lazy is a value that is built once, on first use.
+type lazy[T any] struct {
+	once  sync.Once
+	value T
+}
+
+func (l *lazy[T]) get(build func() T) T {
+	l.once.Do(func() { l.value = build() })
+	return l.value
+}
+
+func (c *Cluster) add(app *App) {
+	c.Apps = append(c.Apps, app)
+	c.Partial = c.Partial || app.Partial
+}
+
+// Nodes yields the cluster's objects, app by app.
+func (c *Cluster) Nodes() iter.Seq[*Node] { return nodesOf(c.Apps) }
+
+func (c *Cluster) kinds() map[object.GroupKind]*kindIndex {
+	return c.byKind.get(func() map[object.GroupKind]*kindIndex {
+		index := map[object.GroupKind]*kindIndex{}
+		for n := range c.Nodes() {
+			k := index[n.GroupKind]
+			if k == nil {
+				k = &kindIndex{}
+				index[n.GroupKind] = k
+			}
+			k.nodes = append(k.nodes, n)
+		}
+		return index
+	})
+}
+
+// OfKind returns the objects of a kind.
+func (c *Cluster) OfKind(gk object.GroupKind) []*Node {
+	if k := c.kinds()[gk]; k != nil {
+		return slices.Clip(k.nodes)
+	}
+	return nil
+}
+
+// Named returns the objects of a kind that have a name, in any namespace.
+func (c *Cluster) Named(gk object.GroupKind, name string) []*Node {
+	k := c.kinds()[gk]
+	if k == nil {
+		return nil
+	}
+	sorted := k.sorted.get(func() []*Node {
+		nodes := slices.Clone(k.nodes)
+		slices.SortStableFunc(nodes, func(a, b *Node) int {
+			return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Namespace, b.Namespace))
+		})
+		return nodes
+	})
+	return equalRange(sorted, name, func(n *Node) string { return n.Name })
+}
+
+// Find returns every declaration of an object.
+func (c *Cluster) Find(id object.ID) []*Node {
+	return equalRange(c.Named(id.GroupKind, id.Name), id.Namespace, func(n *Node) string { return n.Namespace })
+}
+
+// resolve returns the object that a reference to id most likely means. An empty
+// namespace, on either side, is unknown and so may be any.
+func (c *Cluster) resolve(id object.ID) *Node {
+	found := c.Find(id)
+	if len(found) == 0 && id.Namespace == "" {
+		found = c.Named(id.GroupKind, id.Name)
+	} else if len(found) == 0 {
+		found = c.Find(object.ID{GroupKind: id.GroupKind, Name: id.Name})
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	return found[0]
+}
+
+// equalRange returns the run of nodes, which are sorted by key, whose key is want.
+func equalRange(nodes []*Node, want string, key func(*Node) string) []*Node {
+	start := sort.Search(len(nodes), func(i int) bool { return key(nodes[i]) >= want })
+	end := sort.Search(len(nodes), func(i int) bool { return key(nodes[i]) > want })
+	return nodes[start:end:end]
+}
+
+// InNamespace returns the objects that are known to be in a namespace.
+func (c *Cluster) InNamespace(name string) []*Node {
+	return slices.Clip(c.byNamespace.get(func() map[string][]*Node {
+		index := map[string][]*Node{}
+		for n := range c.Nodes() {
+			if n.Namespace != "" {
+				index[n.Namespace] = append(index[n.Namespace], n)
+			}
+		}
+		return index
+	})[name])
+}
+
+// ByUID returns the first object with a uid, or nil.
+func (c *Cluster) ByUID(uid string) *Node {
+	return c.byUID.get(func() map[string]*Node {
+		index := map[string]*Node{}
+		for n := range c.Nodes() {
+			if uid := n.UID(); uid != "" && index[uid] == nil {
+				index[uid] = n
+			}
+		}
+		return index
+	})[uid]
+}
+
+// Dependents returns the objects of n's cluster with a reference that names n
+// as an owner, whether or not the garbage collector can follow it.
+func (g *Graph) Dependents(n *Node) []*Node {
+	c := g.ClusterOf(n.App)
+	return slices.Clip(c.dependents.get(func() map[object.ID][]*Node {
+		index := map[object.ID][]*Node{}
+		for dependent := range c.Nodes() {
+			for _, owner := range g.Owners(dependent) {
+				if owner.Node == nil || owner.Node.App.Cluster != c.Name {
+					continue
+				}
+				if list := index[owner.Node.ID]; len(list) == 0 || list[len(list)-1] != dependent {
+					index[owner.Node.ID] = append(list, dependent)
+				}
+			}
+		}
+		return index
+	})[n.ID])
+}

@@ -1,0 +1,205 @@
+// Package kinds knows the kinds of Kubernetes, and a catalogue of custom ones:
+// their names and scope, and what deleting one costs.
+package kinds
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// Kinds that deletions treat specially.
+var (
+	APIService         = object.GroupKind{Group: "apiregistration.k8s.io", Kind: "APIService"}
+	CRD                = object.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+	ClusterRole        = object.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole"}
+	ClusterRoleBinding = object.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"}
+	CronJob            = object.GroupKind{Group: "batch", Kind: "CronJob"}
+	DaemonSet          = object.GroupKind{Group: "apps", Kind: "DaemonSet"}
+	Deployment         = object.GroupKind{Group: "apps", Kind: "Deployment"}
+	DeploymentConfig   = object.GroupKind{Group: "apps.openshift.io", Kind: "DeploymentConfig"}
+	Job                = object.GroupKind{Group: "batch", Kind: "Job"}
+	MutatingWebhooks   = object.GroupKind{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration"}
+	Namespace          = object.GroupKind{Kind: "Namespace"}
+	PV                 = object.GroupKind{Kind: "PersistentVolume"}
+	PVC                = object.GroupKind{Kind: "PersistentVolumeClaim"}
+	Pod                = object.GroupKind{Kind: "Pod"}
+	Role               = object.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}
+	RoleBinding        = object.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"}
+	Secret             = object.GroupKind{Kind: "Secret"}
+	Service            = object.GroupKind{Kind: "Service"}
+	ServiceAccount     = object.GroupKind{Kind: "ServiceAccount"}
+	StatefulSet        = object.GroupKind{Group: "apps", Kind: "StatefulSet"}
+	ValidatingWebhooks = object.GroupKind{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration"}
+)
+
+// Scope says whether a kind's objects live in a namespace.
+type Scope string
+
+// The scopes. The empty one is unknown.
+const (
+	Namespaced Scope = "namespaced"
+	Cluster    Scope = "cluster"
+)
+
+// Info is what the API server's discovery says of a kind.
+type Info struct {
+	object.GroupKind
+	Plural string
+	Short  []string
+	Scope  Scope
+	// Versions are the served versions, or nil where they are not known.
+	Versions []string
+}
+
+//go:embed builtin.txt
+var builtinText string
+
+type builtinTable struct {
+	kinds  map[object.GroupKind]Info
+	groups map[string][]Info
+}
+
+var builtins = sync.OnceValue(func() builtinTable {
+	table := builtinTable{map[object.GroupKind]Info{}, map[string][]Info{}}
+	for line := range strings.Lines(builtinText) {
+		f := strings.Fields(line)
+		if len(f) == 0 || f[0] == "#" {
+			continue
+		}
+		info := Info{GroupKind: object.GroupKind{Group: strings.TrimPrefix(f[0], "-"), Kind: f[1]}, Plural: f[2], Scope: Scope(f[3])}
+		if f[4] != "-" {
+			info.Versions = strings.Split(f[4], ",")
+		}
+		if len(f) > 5 {
+			info.Short = strings.Split(f[5], ",")
+		}
+		table.kinds[info.GroupKind] = info
+		table.groups[info.Group] = append(table.groups[info.Group], info)
+	}
+	return table
+})
+
+// Builtin describes a kind that Kubernetes or OpenShift itself serves.
+func Builtin(gk object.GroupKind) (Info, bool) {
+	info, ok := builtins().kinds[gk]
+	return info, ok
+}
+
+// BuiltinGroup returns the built-in kinds of an API group.
+func BuiltinGroup(group string) []Info { return builtins().groups[group] }
+
+// Custom reports whether a kind needs a CRD. A CRD's group always has a dot.
+func Custom(gk object.GroupKind) bool {
+	_, builtin := Builtin(gk)
+	return !builtin && strings.Contains(gk.Group, ".")
+}
+
+// Lookup describes a built-in or catalogued kind. Of any other, it only guesses
+// the plural.
+func Lookup(gk object.GroupKind) Info {
+	if info, ok := Builtin(gk); ok {
+		return info
+	}
+	info := Info{GroupKind: gk, Plural: plural(gk.Kind)}
+	if Custom(gk) {
+		info.Scope = catalogue().scope(gk)
+		info.Short = shortNames[gk]
+	}
+	return info
+}
+
+// shortNames are those of the custom kinds that make apps.
+var shortNames = map[object.GroupKind][]string{
+	{Group: "argoproj.io", Kind: "Application"}:                   {"app", "apps"},
+	{Group: "argoproj.io", Kind: "ApplicationSet"}:                {"appset", "appsets"},
+	{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}:        {"hr"},
+	{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}: {"ks"},
+}
+
+// MakesApp reports whether a deployer applies and deletes other objects on
+// behalf of an object of this kind.
+func MakesApp(gk object.GroupKind) bool { return shortNames[gk] != nil }
+
+func plural(kind string) string {
+	name := strings.ToLower(kind)
+	stem, endsInY := strings.CutSuffix(name, "y")
+	switch {
+	case endsInY && stem != "" && !strings.ContainsAny(stem[len(stem)-1:], "aeiou"):
+		return stem + "ies"
+	case slices.ContainsFunc([]string{"s", "x", "ch", "sh"}, func(end string) bool { return strings.HasSuffix(name, end) }):
+		return name + "es"
+	}
+	return name + "s"
+}
+
+// Defined describes the kind that a CRD defines.
+func Defined(crd *object.Object) (Info, bool) {
+	spec := crd.Get("spec")
+	names := spec.Get("names")
+	info := Info{
+		GroupKind: object.GroupKind{Group: spec.Get("group").Str(), Kind: names.Get("kind").Str()},
+		Plural:    names.Get("plural").Str(),
+		Short:     names.Get("shortNames").Strings(),
+		Scope:     map[string]Scope{"Namespaced": Namespaced, "Cluster": Cluster}[spec.Get("scope").Str()],
+	}
+	if info.Plural == "" {
+		info.Plural = plural(info.Kind)
+	}
+	for _, version := range spec.Get("versions").Items() {
+		if !version.Get("served").IsFalse() {
+			info.Versions = append(info.Versions, version.Get("name").Str())
+		}
+	}
+	if version := spec.Get("version").Str(); version != "" && info.Versions == nil {
+		info.Versions = []string{version}
+	}
+	return info, info.Group != "" && info.Kind != ""
+}
+
+// Named reports whether kubectl accepts word, in any case, for the kind.
+func (i Info) Named(word string) bool {
+	is := func(name string) bool { return strings.EqualFold(name, word) }
+	return is(i.Kind) || is(i.Plural) || slices.ContainsFunc(i.Short, is)
+}
+
+// Removed reports whether apiVersion is a version of a built-in kind that
+// Kubernetes no longer serves, and returns the one that took its place, if any.
+func Removed(apiVersion, kind string) (successor string, removed bool) {
+	group, version := object.SplitAPIVersion(apiVersion)
+	info, builtin := Builtin(object.GroupKind{Group: group, Kind: kind})
+	switch {
+	case !builtin:
+		return "", false
+	case kind == "PodSecurityPolicy":
+		return "", true
+	case group == "extensions" && (kind == "Ingress" || kind == "NetworkPolicy"):
+		return "networking.k8s.io/v1", true
+	case group == "extensions":
+		return "apps/v1", true
+	case info.Versions == nil || !strings.Contains(version, "alpha") && !strings.Contains(version, "beta"):
+		return "", false
+	}
+	return info.APIVersion(), true
+}
+
+// APIVersion returns the kind's last served version with its group, or "".
+func (i Info) APIVersion() string {
+	if i.Versions == nil {
+		return ""
+	}
+	return strings.TrimPrefix(i.Group+"/"+i.Versions[len(i.Versions)-1], "/")
+}
+
+// ProtectedNamespace reports whether the API server refuses to delete a Namespace.
+func ProtectedNamespace(name string) bool {
+	return name == "default" || name == "kube-system" || name == "kube-public"
+}
+
+// SystemNamespace reports whether Kubernetes or OpenShift itself creates a Namespace.
+func SystemNamespace(name string) bool {
+	return ProtectedNamespace(name) || name == "kube-node-lease" || name == "openshift" || strings.HasPrefix(name, "openshift-")
+}
