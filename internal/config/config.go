@@ -2,6 +2,11 @@
 package config
 
 import (
+	"path"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/object"
@@ -22,7 +27,7 @@ type Config struct {
 	Charts []string
 	// Exclude are doublestar patterns of paths that are not linted.
 	Exclude []string
-	// Rules overrides severities.
+	// Rules overrides severities. It names rules, never packs.
 	Rules   map[lint.RuleName]lint.Severity
 	Ignores []Ignore
 	Keep    Keep
@@ -41,12 +46,28 @@ type App struct {
 
 // Ignore hides a rule's findings.
 type Ignore struct {
+	// Rule names a rule or a pack.
 	Rule lint.RuleName
 	// Matches reports whether the entry covers an object. It is nil when the
 	// entry covers every finding of the rule.
 	Matches func(object.ID) bool
 	Reason  string
 	Place   object.Place
+}
+
+// Covers reports whether the entry names rule or its pack.
+func (i Ignore) Covers(rule lint.Rule) bool {
+	return i.Rule == rule.Name || lint.Pack(i.Rule) == rule.Pack
+}
+
+// IgnoreAnnotation hides findings on the object that carries it.
+const IgnoreAnnotation = "prunelint/ignore"
+
+// ParseIgnore reads the value of IgnoreAnnotation: "rule[,rule]: reason". It
+// does not check the names; one that is unknown matches nothing.
+func ParseIgnore(text string) (names []lint.RuleName, reason string) {
+	list, reason, _ := strings.Cut(text, ":")
+	return splitNames[lint.RuleName](list), strings.TrimSpace(reason)
 }
 
 // Keep says what counts as data, and as kept.
@@ -63,4 +84,16 @@ func (c Config) Settings() lint.Settings {
 		settings.TTL, settings.TTLChosen = *c.TTL, true
 	}
 	return settings
+}
+
+// Excludes reports whether Exclude matches a path or a folder above it.
+func (c Config) Excludes(file string) bool {
+	for _, pattern := range c.Exclude {
+		for p := file; p != "." && p != "/"; p = path.Dir(p) {
+			if doublestar.MatchUnvalidated(pattern, p) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -1,0 +1,70 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/spell"
+)
+
+// Switch turns rules and packs on and off, over what the config says. An item
+// may list several names with commas. A rule's own name wins over its pack's.
+func (c *Config) Switch(enable, disable []string, rules []lint.Rule) error {
+	on := map[string]bool{}
+	for _, name := range splitNames[string](enable...) {
+		if _, err := parseRule(name, rules); err != nil {
+			return fmt.Errorf("enable: %w", err)
+		}
+		on[name] = true
+	}
+	for _, name := range splitNames[string](disable...) {
+		if _, err := parseRule(name, rules); err != nil {
+			return fmt.Errorf("disable: %w", err)
+		}
+		if on[name] {
+			return fmt.Errorf("%q is both enabled and disabled: choose one", name)
+		}
+		on[name] = false
+	}
+
+	severities := map[lint.RuleName]lint.Severity{}
+	maps.Copy(severities, c.Rules)
+	for _, rule := range rules {
+		switch enabled, named := forRule(on, rule); {
+		case named && !enabled:
+			severities[rule.Name] = lint.Off
+		case named && severities[rule.Name] == lint.Off:
+			delete(severities, rule.Name)
+		}
+	}
+	c.Rules = severities
+	return nil
+}
+
+// forRule returns the setting under a rule's name, or else under its pack's.
+func forRule[T any](settings map[string]T, rule lint.Rule) (setting T, found bool) {
+	if setting, found = settings[string(rule.Name)]; !found {
+		setting, found = settings[string(rule.Pack)]
+	}
+	return setting, found
+}
+
+// parseRule reads the name of a rule or a pack.
+func parseRule(name string, rules []lint.Rule) (lint.RuleName, error) {
+	valid, err := spell.Choose("rule or pack", name, ruleNames(rules))
+	return lint.RuleName(valid), err
+}
+
+// ruleNames returns the names of the packs, and then those of the rules.
+func ruleNames(rules []lint.Rule) []string {
+	var packs, names []string
+	for _, rule := range rules {
+		if !slices.Contains(packs, string(rule.Pack)) {
+			packs = append(packs, string(rule.Pack))
+		}
+		names = append(names, string(rule.Name))
+	}
+	return append(packs, names...)
+}
