@@ -33,7 +33,7 @@ func argoAttempts(text string) []argoAttempt {
 	var found []argoAttempt
 	for _, match := range looseOption.FindAllStringSubmatch(text, -1) {
 		for _, name := range []string{"Prune", "Delete"} {
-			if resembles(match[1], name, 2) {
+			if resembles(match[1], name) {
 				found = append(found, argoAttempt{name, strings.ToLower(match[2])})
 			}
 		}

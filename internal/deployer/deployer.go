@@ -3,10 +3,10 @@
 package deployer
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/spell"
 )
 
 // Deployer is one deployer with the switches of one app.
@@ -50,10 +50,11 @@ func Names() []string {
 
 // Parse checks a deployer's name. The empty name is valid, and means unknown.
 func Parse(name string) (Name, error) {
-	if name != "" && Default(Name(name)).Name() != Name(name) {
-		return "", fmt.Errorf("%q is not a deployer: use one of %s", name, strings.Join(Names(), ", "))
+	if name == "" {
+		return "", nil
 	}
-	return Name(name), nil
+	valid, err := spell.Choose("deployer", name, Names())
+	return Name(valid), err
 }
 
 // Default returns the named deployer with both of its deleting events switched

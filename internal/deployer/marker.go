@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xrash/smetrics"
-
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/spell"
 )
 
 // Keeping is how to make a deployer keep an object.
@@ -103,7 +102,7 @@ func (d *dialect) attempts(o *object.Object) []entry {
 	var found []entry
 	for _, c := range [...]carrier{annotation, label} {
 		for key, value := range o.Get("metadata", string(c)+"s").Entries() {
-			if (slices.Contains(d.aliases, key) || resembles(key, d.key, 2)) && d.meant(key, value.Text()) {
+			if d.attempted(key, value.Text()) {
 				found = append(found, entry{c, key, value.Text()})
 			}
 		}
@@ -111,20 +110,44 @@ func (d *dialect) attempts(o *object.Object) []entry {
 	return found
 }
 
-func (d *dialect) meant(key, value string) bool {
-	if d.means != nil {
+func (d *dialect) attempted(key, value string) bool {
+	switch {
+	case !slices.Contains(d.aliases, key) && !resembles(key, d.key):
+		return false
+	case d.means != nil:
 		return d.means(value)
 	}
-	value = strings.ToLower(strings.TrimSpace(value))
-	return !slices.Contains([]string{"", "delete", "none", "nil", "null", "false"}, value) && (key != d.key || value != "application")
+	deletes := []string{"", "delete", "none", "nil", "null", "false", "application"}
+	return !slices.Contains(deletes, strings.ToLower(strings.TrimSpace(value)))
 }
 
-// resembles reports whether text is within some typing mistakes of word.
-func resembles(text, word string, mistakes int) bool {
+// TriesToKeep reports whether o has anything that is meant as a keep marker, of
+// any deployer. It is much cheaper than Keep.
+func TriesToKeep(o *object.Object) bool {
+	meta := o.Get("metadata")
+	for _, entries := range [...]object.Value{meta.Get("annotations"), meta.Get("labels")} {
+		for key, value := range entries.Entries() {
+			if slices.ContainsFunc(dialects, func(d *dialect) bool { return d.attempted(key, value.Text()) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// resembles reports whether text is word, but for case and two typing mistakes.
+func resembles(text, word string) bool {
+	const mistakes = 2
 	if len(text) > len(word)+mistakes || len(text) < len(word)-mistakes {
 		return false
 	}
-	return smetrics.WagnerFischer(strings.ToLower(text), strings.ToLower(word), 1, 1, 1) <= mistakes
+	// Two mistakes leave a third of the word whole, which rules most text out cheaply.
+	text, word = strings.ToLower(text), strings.ToLower(word)
+	third := len(word) / 3
+	if !strings.Contains(text, word[:third]) && !strings.Contains(text, word[third:2*third]) && !strings.Contains(text, word[2*third:]) {
+		return false
+	}
+	return spell.Distance(text, word) <= mistakes
 }
 
 // flaw says what is wrong with an attempt that is not valid.
