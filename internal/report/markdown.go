@@ -11,8 +11,9 @@ import (
 const (
 	findingsShare = 38_000
 	listShare     = 5_000
-	// textLimit keeps one long message from using up a share.
-	textLimit = 1_000
+	// entryLimit and textLimit keep one finding or message from using up a share.
+	entryLimit = 12_000
+	textLimit  = 1_000
 )
 
 // markdownMarker lets a workflow find its earlier comment and replace it.
@@ -100,7 +101,14 @@ func markdownFinding(f *Finding, folded []*Finding) string {
 	if len(folded) > listed {
 		lines = append(lines, fmt.Sprintf("    - and %d more", len(folded)-listed))
 	}
-	return strings.Join(lines, "\n")
+	entry := lines[0]
+	for _, line := range lines[1:] {
+		if len(entry)+len(line) > entryLimit {
+			return entry + "\n  - and more that does not fit here"
+		}
+		entry += "\n" + line
+	}
+	return entry
 }
 
 // markdownSection writes a list that the reader can fold away, unless it is empty.

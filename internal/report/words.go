@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -100,16 +101,13 @@ func (r *Report) tally() tally {
 	return t
 }
 
-// found writes "2 errors, 1 warning", or "no errors or warnings".
+// found writes "2 errors and 1 warning", or "no errors or warnings".
 func (t tally) found(opts Options) string {
-	found := joinWith(", ", countIfAny(t.errors, "error"), countIfAny(t.warnings, "warning"))
-	if found == "" {
-		found = "no errors or warnings"
+	errors, warnings := countIfAny(t.errors, "error"), countIfAny(t.warnings, "warning")
+	if opts.Notes && t.notes > 0 {
+		return joinWith(" and ", joinWith(", ", errors, warnings), count(t.notes, "note"))
 	}
-	if opts.Notes {
-		return joinWith(", ", found, countIfAny(t.notes, "note"))
-	}
-	return found
+	return cmp.Or(joinWith(" and ", errors, warnings), "no errors or warnings")
 }
 
 // closing returns the sentences that end a report: what was found and read,
