@@ -27,7 +27,9 @@ type Finding struct {
 	// sentences, and neither quotes a Secret's data.
 	Message, Remedy string
 	// Note lowers this finding to a note.
-	Note    bool
+	Note bool
+	// Unsure lowers an error to a warning, as it rests on a guess.
+	Unsure  bool
 	Related []Related
 	Fix     *Fix
 	// NoFix is a clause that says why a rule that has a fix offers none here.

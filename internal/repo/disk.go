@@ -1,20 +1,18 @@
 package repo
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/prunelint/prunelint/internal/source"
 )
 
-// MaxFileSize is the size of the largest file or stream that is read.
-const MaxFileSize = 64 << 20
-
 var (
-	errTooLarge   = fmt.Errorf("larger than the limit of %d MiB", MaxFileSize>>20)
+	errTooLarge   = fmt.Errorf("larger than the limit of %d MiB", source.MaxFileSize>>20)
 	errNotRegular = errors.New("not a regular file")
 )
 
@@ -35,7 +33,7 @@ func (d disk) open(name string) (*os.File, fs.FileInfo, error) {
 	case err != nil, info.IsDir():
 	case !info.Mode().IsRegular():
 		err = errNotRegular
-	case info.Size() > MaxFileSize:
+	case info.Size() > source.MaxFileSize:
 		err = errTooLarge
 	}
 	if err != nil {
@@ -82,12 +80,11 @@ func pathError(name string, err error) error {
 	return &fs.PathError{Op: "read", Path: name, Err: err}
 }
 
-// ReadStream reads all of r, up to MaxFileSize.
+// ReadStream reads all of r, up to the limit on a file's size.
 func ReadStream(r io.Reader) ([]byte, error) {
-	var data bytes.Buffer
-	n, err := data.ReadFrom(io.LimitReader(r, MaxFileSize+1))
-	if n > MaxFileSize {
+	data, err := io.ReadAll(io.LimitReader(r, source.MaxFileSize+1))
+	if len(data) > source.MaxFileSize {
 		return nil, errTooLarge
 	}
-	return data.Bytes(), err
+	return data, err
 }

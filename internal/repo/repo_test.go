@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/prunelint/prunelint/internal/source"
 )
 
 func must[T any](v T, err error) T {
@@ -82,11 +84,11 @@ func TestNothingOutsideIsReadOrWritten(t *testing.T) {
 
 func TestFileSizeLimit(t *testing.T) {
 	root := folder(t, map[string]string{"big.yaml": ""})
-	if err := os.Truncate(filepath.Join(root, "big.yaml"), MaxFileSize+1); err != nil {
+	if err := os.Truncate(filepath.Join(root, "big.yaml"), source.MaxFileSize+1); err != nil {
 		t.Fatal(err)
 	}
 	_, err := fs.ReadFile(open(t, root).FS(), "big.yaml")
-	if err == nil || err.Error() != "read big.yaml: larger than the limit of 64 MiB" {
+	if err == nil || err.Error() != "read big.yaml: larger than the limit of 128 MiB" {
 		t.Errorf("got %v", err)
 	}
 }

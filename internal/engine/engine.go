@@ -1,0 +1,103 @@
+// Package engine runs rules over a repository, and turns what they find into a
+// report or into checked edits.
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/config"
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/load"
+	"github.com/prunelint/prunelint/internal/render/helm"
+	"github.com/prunelint/prunelint/internal/repo"
+	"github.com/prunelint/prunelint/internal/report"
+)
+
+// Engine holds what stays the same through one run.
+type Engine struct {
+	Config config.Config
+	Rules  []lint.Rule
+	// Snapshot reads every input as kubectl get output.
+	Snapshot bool
+	// Helm renders charts. It may be nil for a stream.
+	Helm *helm.Renderer
+	// SpellFixes fills in each fix's replacements, which takes time.
+	SpellFixes bool
+	// Progress, if set, is told how far loading has come.
+	Progress func(done, total int)
+}
+
+// Input is what a run reads: a repository or a stream.
+type Input struct {
+	// Tree is the repository. For a stream, it is where the templates that
+	// "# Source:" comments name are looked for, and may be empty.
+	Tree repo.Tree
+	// Paths are the files and folders to report on. None means all.
+	Paths []string
+	// Stream, unless nil, is read in place of the repository.
+	Stream []byte
+}
+
+// StreamName stands for a stream where a file's name would.
+const StreamName = "<stdin>"
+
+// Lint reports on the input.
+func (e *Engine) Lint(ctx context.Context, in Input) (*report.Report, error) {
+	g, err := e.load(ctx, in, in.focus())
+	if err != nil {
+		return nil, err
+	}
+	return e.report(e.examine(in, g), nil), nil
+}
+
+// Load discovers and renders every app of the input.
+func (e *Engine) Load(ctx context.Context, in Input) (*graph.Graph, error) {
+	return e.load(ctx, in, nil)
+}
+
+// Gaps returns the located gaps of apps, each once.
+func (e *Engine) Gaps(in Input, apps []*graph.App) []report.Gap {
+	return locateGaps(newSources(in), apps, e.newScope(Input{}))
+}
+
+func (e *Engine) load(ctx context.Context, in Input, focus []string) (*graph.Graph, error) {
+	opts := e.loadOptions()
+	if in.Stream != nil {
+		return load.Stream(StreamName, in.Stream, opts), nil
+	}
+	opts.Focus = focus
+	return load.Repository(ctx, in.Tree, opts)
+}
+
+func (e *Engine) loadOptions() load.Options {
+	return load.Options{Config: e.Config, Snapshot: e.Snapshot, Helm: e.Helm, Function: e.function, Progress: e.Progress}
+}
+
+// focus returns the paths to report on, or nil for all. The config bears on
+// every file.
+func (in Input) focus() []string {
+	switch {
+	case in.Stream != nil:
+		return []string{StreamName}
+	case slices.Contains(in.Paths, "."), slices.Contains(in.Paths, config.FileName):
+		return nil
+	}
+	return in.Paths
+}
+
+// examined is one state of the input, with what the rules found in it.
+type examined struct {
+	graph   *graph.Graph
+	sources *sources
+	scope   *scope
+	// findings are those that no ignore matched, in scope or not.
+	findings, ignored []*found
+}
+
+func (e *Engine) examine(in Input, g *graph.Graph) *examined {
+	x := &examined{graph: g, sources: newSources(in), scope: e.newScope(in)}
+	x.findings, x.ignored = e.check(lint.Pass{Graph: g})
+	return x
+}

@@ -1,0 +1,117 @@
+package engine
+
+import (
+	"bytes"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/report"
+	"github.com/prunelint/prunelint/internal/source"
+)
+
+// spot is the text that a person would edit for a site.
+type spot struct {
+	object.Place
+	// template is set when File is a template, in which At is looked for from
+	// Line on or, without a Line, from the document of this kind.
+	template bool
+	kind     string
+	// plain is set when the spot is a field of an object that is no Secret.
+	plain bool
+}
+
+func (s *sources) spot(site lint.Site) spot {
+	n := site.Node
+	if n == nil || site.Place.File != "" {
+		return spot{Place: site.Place}
+	}
+	plain := n.Kind != "Secret" || site.Path == "" || site.Path.Within(object.At("metadata", "ownerReferences"))
+	if writers := s.writers(n, site.Path); len(writers) > 0 {
+		return spot{Place: writers[0].patch.Below(writers[0].path), plain: plain}
+	}
+	switch origin := n.Origin; {
+	case origin.File == StreamName && origin.Template != "":
+		return spot{object.Place{File: s.template(origin.Template), At: site.Path}, true, n.Kind, plain}
+	case origin.Form == object.Generated && origin.Template != "":
+		return spot{Place: origin.Place}
+	default:
+		return spot{Place: origin.Below(site.Path), template: origin.Form == object.Templated, plain: plain}
+	}
+}
+
+// locator turns spots into locations a file at a time, so that no more than a
+// few files are ever held parsed.
+type locator struct {
+	sources *sources
+	wanted  map[string][]wanted
+}
+
+type wanted struct {
+	spot
+	into *report.Location
+}
+
+func (s *sources) locator() *locator { return &locator{s, map[string][]wanted{}} }
+
+// want asks for into to be filled in by finish.
+func (l *locator) want(at spot, into *report.Location) {
+	l.wanted[at.File] = append(l.wanted[at.File], wanted{at, into})
+}
+
+func (l *locator) finish() {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for file, wants := range l.wanted {
+		group.Go(func() error {
+			l.locateIn(file, wants)
+			return nil
+		})
+	}
+	_ = group.Wait() // nothing fails
+}
+
+func (l *locator) locateIn(file string, wants []wanted) {
+	data, err := l.sources.read(file)
+	if err != nil || strings.HasSuffix(file, ".tgz") {
+		for _, w := range wants {
+			*w.into = report.Location{File: file, Line: 1, Column: 1, EndLine: 1, EndColumn: 1}
+		}
+		return
+	}
+	parsed, secrets := source.Open(data), holdsSecrets(data)
+	for _, w := range wants {
+		span := w.span(data, parsed)
+		*w.into = report.Location{File: file, Line: span.Line, Column: span.Column, EndLine: span.EndLine, EndColumn: span.EndColumn}
+		if line := parsed.Line(span.Line); showable(line, w.plain, secrets) {
+			w.into.Excerpt = strings.Clone(line)
+		}
+	}
+}
+
+func (s spot) span(data []byte, parsed *source.File) source.Span {
+	if s.template {
+		if s.Line == 0 {
+			s.Line = documentOfKind(data, s.kind)
+		}
+	}
+	span, _ := parsed.Locate(s.Place)
+	return span
+}
+
+// documentOfKind returns the first line of a template's first document of a kind.
+func documentOfKind(template []byte, kind string) int {
+	start, number := 1, 0
+	for line := range bytes.Lines(template) {
+		number++
+		if bytes.HasPrefix(line, []byte("---")) {
+			start = number + 1
+		} else if value, ok := bytes.CutPrefix(line, []byte("kind:")); ok && string(bytes.Trim(value, " \"'\r\n")) == kind {
+			return start
+		}
+	}
+	return 1
+}

@@ -1,0 +1,230 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// draft is an input that can be edited without touching the original.
+type draft[D any] interface {
+	// examine is called before the other methods.
+	examine(ctx context.Context) (*examined, error)
+	plan(f *found) (plan, error)
+	// edit returns the edited draft, and for each plan an error or nil.
+	edit(ctx context.Context, plans []plan) (D, []error)
+}
+
+// findingKey names a rule's findings on one object in every draft. Positions
+// serve, since a fix that adds or drops an app or an object is refused.
+type findingKey struct {
+	rule *lint.Rule
+	node nodeKey
+}
+
+type nodeKey struct{ app, node int }
+
+// state is an examined draft, indexed for comparison with another.
+type state struct {
+	*examined
+	keys map[*graph.Node]nodeKey
+	// flagged counts the warnings and errors.
+	flagged map[findingKey]int
+}
+
+func newState(x *examined) state {
+	s := state{x, map[*graph.Node]nodeKey{}, map[findingKey]int{}}
+	for i, app := range x.graph.Apps {
+		for j, n := range app.Nodes {
+			s.keys[n] = nodeKey{i, j}
+		}
+	}
+	for _, f := range x.findings {
+		if _, inGraph := s.keys[f.Node]; inGraph && f.severity > lint.Note {
+			s.flagged[s.key(f)]++
+		}
+	}
+	return s
+}
+
+func (s state) key(f *found) findingKey { return findingKey{f.rule, s.keys[f.Node]} }
+
+// fixable reports whether fix may act on a finding at all.
+func (s state) fixable(f *found) bool {
+	return f.Fix != nil && s.flagged[s.key(f)] > 0 && f.severity > lint.Note && s.scope.hasFinding(f)
+}
+
+// mender applies fixes in passes until none is left to apply. It ends, because
+// each pass refuses a fix or makes one, and none is made more than maxRounds times.
+type mender[D draft[D]] struct {
+	unsafe  bool
+	refused map[findingKey]string
+	progress[D]
+}
+
+// progress is what a mender has done, and would undo to start again.
+type progress[D any] struct {
+	draft  D
+	now    state
+	passes []pass
+	rounds map[findingKey]int
+	debts  []debt
+}
+
+const maxRounds = 3
+
+// pass is the findings that one set of edits cleared, with the text before it.
+type pass struct {
+	sources *sources
+	cleared []*found
+}
+
+// debt is a finding that some fixes added, and that a later pass must clear.
+type debt struct {
+	finding findingKey
+	causes  []findingKey
+	reason  string
+}
+
+func mend[D draft[D]](ctx context.Context, start D, unsafe bool) (*mender[D], error) {
+	x, err := start.examine(ctx)
+	if err != nil {
+		return nil, err
+	}
+	first := newState(x)
+	m := &mender[D]{unsafe: unsafe, refused: map[findingKey]string{}}
+	for again := true; again; again = m.refuseDebtors() {
+		m.progress = progress[D]{draft: start, now: first, rounds: map[findingKey]int{}}
+		for plans := m.choose(); len(plans) > 0; plans = m.choose() {
+			if err := m.try(ctx, plans); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return m, nil
+}
+
+// refusal returns why the fix of a finding in the final state was not made.
+func (m *mender[D]) refusal(f *found) string { return m.refused[m.now.key(f)] }
+
+// choose returns the fixes of the next pass: at most one for each document,
+// since an edit can move what another's path leads to.
+func (m *mender[D]) choose() (plans []plan) {
+	taken := map[object.Place]bool{}
+	for _, f := range m.now.findings {
+		if !m.now.fixable(f) || m.refusal(f) != "" {
+			continue
+		}
+		p, err := m.draft.plan(f)
+		if err != nil || p.risk != "" && !m.unsafe {
+			continue
+		}
+		if m.rounds[m.now.key(f)] == maxRounds {
+			m.refused[m.now.key(f)] = "the finding came back each time that it was fixed"
+			continue
+		}
+		places := p.places()
+		if !slices.ContainsFunc(places, func(place object.Place) bool { return taken[place] }) {
+			for _, place := range places {
+				taken[place] = true
+			}
+			plans = append(plans, p)
+		}
+	}
+	return plans
+}
+
+// places returns the documents whose objects the plan may change.
+func (p plan) places() []object.Place {
+	places := []object.Place{p.Node.Origin.Place}
+	for _, s := range p.steps {
+		if s.method == inText && !slices.Contains(places, s.place) {
+			places = append(places, s.place)
+		}
+	}
+	return places
+}
+
+// try makes some of the fixes or refuses some. Where it is unclear which one
+// does harm, it goes on with half of the suspects.
+func (m *mender[D]) try(ctx context.Context, plans []plan) error {
+	next, errs := m.draft.edit(ctx, plans)
+	refusals := len(m.refused)
+	for i, err := range errs {
+		if err != nil {
+			m.refused[m.now.key(plans[i].found)] = err.Error()
+		}
+	}
+	if len(m.refused) > refusals {
+		return nil
+	}
+	x, err := next.examine(ctx)
+	if err != nil {
+		return err
+	}
+	after := newState(x)
+	problems := verify(m.now, after, plans)
+	postponed := map[int]bool{}
+	for _, p := range problems {
+		switch {
+		case p.curable != nil:
+		case len(p.suspects) == 1:
+			m.refused[m.now.key(plans[p.suspects[0]].found)] = p.reason
+		default:
+			for _, i := range p.suspects[len(p.suspects)/2:] {
+				postponed[i] = true
+			}
+		}
+	}
+	if len(m.refused) > refusals {
+		return nil
+	}
+	if len(postponed) == 0 {
+		m.accept(next, after, plans, problems)
+		return nil
+	}
+	var fewer []plan
+	for i, p := range plans {
+		if !postponed[i] {
+			fewer = append(fewer, p)
+		}
+	}
+	return m.try(ctx, fewer)
+}
+
+func (m *mender[D]) accept(next D, after state, plans []plan, curable []problem) {
+	for _, p := range plans {
+		m.rounds[m.now.key(p.found)]++
+	}
+	for _, p := range curable {
+		d := debt{finding: after.key(p.curable), reason: p.reason}
+		for _, i := range p.suspects {
+			d.causes = append(d.causes, m.now.key(plans[i].found))
+		}
+		m.debts = append(m.debts, d)
+	}
+	done := pass{sources: m.now.sources}
+	for _, f := range m.now.findings {
+		if m.now.fixable(f) && after.flagged[m.now.key(f)] == 0 {
+			done.cleared = append(done.cleared, f)
+		}
+	}
+	m.draft, m.now, m.passes = next, after, append(m.passes, done)
+}
+
+// refuseDebtors refuses the fixes that added a finding which is still there,
+// and reports whether there were any.
+func (m *mender[D]) refuseDebtors() bool {
+	refusals := len(m.refused)
+	for _, d := range m.debts {
+		if m.now.flagged[d.finding] > 0 {
+			for _, cause := range d.causes {
+				m.refused[cause] = d.reason
+			}
+		}
+	}
+	return len(m.refused) > refusals
+}

@@ -1,0 +1,162 @@
+package engine
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/config"
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/render/kustomize"
+	"github.com/prunelint/prunelint/internal/report"
+)
+
+// scope decides what is reported: the objects that the named paths declare,
+// patch, configure or deploy, less those in excluded files.
+type scope struct {
+	config  config.Config
+	paths   map[string]bool // nil for everything
+	fsys    fs.FS
+	builder *kustomize.Builder
+	reaches map[*graph.App]*reach
+}
+
+// reach is how far the named paths bear on one app.
+type reach struct {
+	whole, touched bool
+	// dirs are the kustomizations whose own objects are in scope.
+	dirs map[string]bool
+}
+
+func (e *Engine) newScope(in Input) *scope {
+	s := &scope{config: e.Config}
+	if len(in.focus()) == 0 {
+		return s
+	}
+	s.paths, s.reaches = map[string]bool{}, map[*graph.App]*reach{}
+	s.fsys, s.builder = in.Tree.FS, kustomize.NewBuilder(in.Tree.FS, kustomize.Hooks{})
+	for _, name := range in.focus() {
+		s.paths[name] = true
+	}
+	return s
+}
+
+func (s *scope) names(file string) bool {
+	for ; file != "" && file != "." && file != "/"; file = path.Dir(file) {
+		if s.paths[file] {
+			return true
+		}
+	}
+	return s.paths == nil
+}
+
+func (s *scope) hasFinding(f *found) bool {
+	if f.Node != nil && f.Place.File == "" {
+		return s.hasNode(f.Node)
+	}
+	return s.hasPlace(f.app(), f.Place)
+}
+
+func (s *scope) hasNode(n *graph.Node) bool {
+	return !s.config.Excludes(n.Origin.File) && s.bearsOn(n)
+}
+
+// hasPlace judges a gap or a fault. One in a file that an app shares with the
+// named paths counts, since it may hide their objects.
+func (s *scope) hasPlace(app *graph.App, place object.Place) bool {
+	if s.config.Excludes(place.File) {
+		return false
+	}
+	if s.names(place.File) {
+		return true
+	}
+	return app != nil && !independent(app) && s.reach(app).touched
+}
+
+// independent reports whether each of an app's files stands alone.
+func independent(app *graph.App) bool { return app.Claim == graph.Loose || app.Claim == graph.Snapshot }
+
+func (s *scope) bearsOn(n *graph.Node) bool {
+	if s.names(n.Origin.File) || slices.ContainsFunc(n.Origin.Patches, func(p object.Place) bool { return s.names(p.File) }) {
+		return true
+	}
+	r := s.reach(n.App)
+	return r.whole || n.Origin.Kustomization != "" && r.dirs[path.Dir(n.Origin.Kustomization)]
+}
+
+func (s *scope) reach(app *graph.App) *reach {
+	if r := s.reaches[app]; r != nil {
+		return r
+	}
+	r := &reach{}
+	s.reaches[app] = r // before the definition is followed, as an app may define itself
+	if independent(app) {
+		return r
+	}
+	r.whole = s.names(app.Place.File) || app.Definition != nil && s.bearsOn(app.Definition)
+	named := slices.DeleteFunc(slices.Clone(app.Files), func(file string) bool { return !s.names(file) })
+	if r.touched = r.whole || len(named) > 0; r.whole || !r.touched {
+		return r
+	}
+	manifests := map[string]bool{}
+	for _, n := range app.Nodes {
+		manifests[n.Origin.File] = true
+	}
+	r.dirs = map[string]bool{}
+	for _, file := range named {
+		if !manifests[file] {
+			s.widen(r, file)
+		}
+	}
+	return r
+}
+
+// widen adds what a file that declares no object can change: all that its
+// kustomization builds, or else the whole app.
+func (s *scope) widen(r *reach, file string) {
+	dir := path.Dir(file)
+	for !s.isKustomization(dir) && dir != "." {
+		dir = path.Dir(dir)
+	}
+	if !s.isKustomization(dir) || s.builder.Inspect(dir).Component {
+		r.whole = true
+		return
+	}
+	for pending := []string{dir}; len(pending) > 0; pending = pending[1:] {
+		if !r.dirs[pending[0]] {
+			r.dirs[pending[0]] = true
+			pending = append(pending, s.builder.Inspect(pending[0]).Dirs...)
+		}
+	}
+}
+
+func (s *scope) isKustomization(dir string) bool {
+	_, ok := kustomize.FileIn(s.fsys, dir)
+	return ok
+}
+
+// count returns how much of the graph is in scope.
+func (s *scope) count(g *graph.Graph) report.Summary {
+	var summary report.Summary
+	files := map[string]bool{}
+	for _, app := range g.Apps {
+		objects, read := summary.Objects, false
+		for _, n := range app.Nodes {
+			if s.hasNode(n) {
+				summary.Objects++
+				files[n.Origin.File] = true
+			}
+		}
+		for _, file := range app.Files {
+			if s.names(file) && !s.config.Excludes(file) {
+				files[file], read = true, true
+			}
+		}
+		if read || summary.Objects > objects || !independent(app) && s.hasPlace(app, app.Place) {
+			summary.Apps++
+		}
+	}
+	summary.Files = len(files)
+	return summary
+}

@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/render/helm"
+	"github.com/prunelint/prunelint/internal/source"
+)
+
+// sources answers which text lies behind an object.
+type sources struct {
+	in      Input
+	patches map[string]*source.File
+	// charts maps a chart's name to its folder, once a stream needs it.
+	charts map[string]string
+}
+
+func newSources(in Input) *sources { return &sources{in: in, patches: map[string]*source.File{}} }
+
+// read is the one method that is safe for concurrent use.
+func (s *sources) read(file string) ([]byte, error) {
+	switch {
+	case s.in.Stream != nil && file == StreamName:
+		return s.in.Stream, nil
+	case s.in.Tree.FS == nil:
+		return nil, fs.ErrNotExist
+	}
+	return fs.ReadFile(s.in.Tree.FS, file)
+}
+
+// writer is a patch that gives a field its value.
+type writer struct {
+	patch object.Place
+	// path leads from the patch to that value.
+	path object.Path
+}
+
+// writers returns the patches that write a path of n, the deciding one first.
+func (s *sources) writers(n *graph.Node, path object.Path) (writers []writer) {
+	if path == "" {
+		return nil
+	}
+	for _, patch := range slices.Backward(n.Origin.Patches) {
+		file := s.patches[patch.File]
+		if file == nil {
+			data, _ := s.read(patch.File) // what cannot be read writes nothing
+			file = source.Open(data)
+			s.patches[patch.File] = file
+		}
+		if at, ok := file.Sets(patch, path); ok {
+			writers = append(writers, writer{patch, at.At[len(patch.At):]})
+		}
+	}
+	return writers
+}
+
+// template returns the file that a "# Source:" comment names, which starts with
+// the chart's name and not its folder.
+func (s *sources) template(name string) string {
+	if s.charts == nil {
+		s.charts = map[string]string{}
+		for _, file := range s.in.Tree.Files {
+			if path.Base(file) != "Chart.yaml" {
+				continue
+			}
+			if info, err := helm.Describe(s.in.Tree.FS, path.Dir(file)); err == nil && s.charts[info.Name] == "" {
+				s.charts[info.Name] = path.Dir(file)
+			}
+		}
+	}
+	chart, rest, _ := strings.Cut(name, "/")
+	if dir, ok := s.charts[chart]; ok {
+		return path.Join(dir, rest)
+	}
+	return name
+}

@@ -1,0 +1,201 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// problem is something that a set of edits did and should not have.
+type problem struct {
+	// reason is a clause.
+	reason string
+	// suspects are the indexes of the plans that may have caused it, ascending.
+	suspects []int
+	// curable is set to an added finding that has a safe fix of its own.
+	curable *found
+}
+
+// verifier compares a state with the one that plans made of it.
+type verifier struct {
+	before, after state
+	plans         []plan
+	byPlace       map[object.Place][]int
+	byFile        map[string][]int
+	byApp         map[*graph.App][]int
+}
+
+// verify checks that the plans changed the intended fields and nothing else,
+// and that no app gained a finding.
+func verify(before, after state, plans []plan) (problems []problem) {
+	v := verifier{before, after, plans, map[object.Place][]int{}, map[string][]int{}, map[*graph.App][]int{}}
+	for i, p := range plans {
+		for _, place := range p.places() {
+			v.byPlace[place] = append(v.byPlace[place], i)
+		}
+		for _, s := range p.steps {
+			v.byFile[s.place.File] = append(v.byFile[s.place.File], i)
+		}
+	}
+	if len(before.graph.Apps) != len(after.graph.Apps) {
+		return []problem{{reason: "the edit would change which apps there are", suspects: v.everyPlan()}}
+	}
+	for i, app := range before.graph.Apps {
+		problems = append(problems, v.compareApp(app, after.graph.Apps[i])...)
+	}
+	if len(problems) > 0 {
+		return problems
+	}
+	for i, p := range plans {
+		if !v.tookEffect(p) {
+			reason := "a fresh render does not show the edit, so a patch, a transformer or a value must override it"
+			problems = append(problems, problem{reason: reason, suspects: []int{i}})
+		}
+	}
+	return append(problems, v.gains()...)
+}
+
+func (v verifier) compareApp(before, after *graph.App) (problems []problem) {
+	if len(after.Nodes) != len(before.Nodes) || len(after.Faults) > len(before.Faults) || len(after.Gaps) > len(before.Gaps) {
+		return []problem{{reason: fmt.Sprintf("app %s would no longer render as it did", before.Name), suspects: v.inApp(before)}}
+	}
+	for i, old := range before.Nodes {
+		edited := after.Nodes[i].Body
+		if old.Body == edited {
+			continue
+		}
+		var edits []object.Edit
+		for _, p := range v.onNode(old) {
+			edits = append(edits, v.plans[p].Fix.Edits...)
+		}
+		if !without(old.Body, edits).Equal(without(edited, edits)) {
+			reason := fmt.Sprintf("a fresh render shows that it would change more of %s than the intended field", old.ID)
+			problems = append(problems, problem{reason: reason, suspects: v.suspects(old)})
+		}
+	}
+	return problems
+}
+
+func (v verifier) tookEffect(p plan) bool {
+	key := v.before.keys[p.Node]
+	got := v.after.graph.Apps[key.app].Nodes[key.node].Body
+	want, err := p.Node.Body.Apply(p.Fix.Edits...)
+	return err == nil && !slices.ContainsFunc(p.Fix.Edits, func(edit object.Edit) bool {
+		a, b := got.At(field(edit.Path)), want.At(field(edit.Path))
+		return !a.Equal(b) && (a.Exists() || b.Exists())
+	})
+}
+
+// gains returns a problem for each new warning or error. One that takes the
+// place of another on an untouched object says more about the same harm.
+func (v verifier) gains() (problems []problem) {
+	troubled := map[nodeKey]bool{}
+	for key := range v.before.flagged {
+		troubled[key.node] = true
+	}
+	for _, f := range v.after.findings {
+		key := v.after.key(f)
+		if _, inGraph := v.after.keys[f.Node]; !inGraph || f.severity == lint.Note || v.before.flagged[key] > 0 {
+			continue
+		}
+		old := v.before.graph.Apps[key.node.app].Nodes[key.node.node]
+		if troubled[key.node] && old.Body == f.Node.Body {
+			continue
+		}
+		p := problem{reason: fmt.Sprintf("app %s would gain %s on %s", old.App.Name, f.rule.Name, old.ID), suspects: v.suspects(old)}
+		if old.Body == f.Node.Body {
+			p.suspects = v.behind(f, p.suspects)
+		}
+		if v.after.fixable(f) && f.Fix.Safe() {
+			p.curable = f
+		}
+		problems = append(problems, p)
+	}
+	return problems
+}
+
+// behind returns the plans that edit the objects which a finding names as
+// related, or else fallback.
+func (v verifier) behind(f *found, fallback []int) (plans []int) {
+	for _, related := range f.Related {
+		if key, ok := v.after.keys[related.Node]; ok {
+			plans = append(plans, v.onNode(v.before.graph.Apps[key.app].Nodes[key.node])...)
+		}
+	}
+	if len(plans) == 0 {
+		return fallback
+	}
+	return ascending(plans)
+}
+
+func (v verifier) suspects(n *graph.Node) []int {
+	if plans := v.onNode(n); len(plans) > 0 {
+		return plans
+	}
+	return v.inApp(n.App)
+}
+
+// onNode returns the plans that edit one of n's sources.
+func (v verifier) onNode(n *graph.Node) []int {
+	plans := slices.Clone(v.byPlace[n.Origin.Place])
+	for _, patch := range n.Origin.Patches {
+		plans = append(plans, v.byPlace[patch]...)
+	}
+	return ascending(plans)
+}
+
+// inApp returns the plans that edit one of an app's files, or all if none does.
+func (v verifier) inApp(app *graph.App) []int {
+	plans, known := v.byApp[app]
+	if known {
+		return plans
+	}
+	for _, file := range app.Files {
+		plans = append(plans, v.byFile[file]...)
+	}
+	if plans = ascending(plans); len(plans) == 0 {
+		plans = v.everyPlan()
+	}
+	v.byApp[app] = plans
+	return plans
+}
+
+func (v verifier) everyPlan() []int {
+	plans := make([]int, len(v.plans))
+	for i := range plans {
+		plans[i] = i
+	}
+	return plans
+}
+
+func ascending(indexes []int) []int {
+	slices.Sort(indexes)
+	return slices.Compact(indexes)
+}
+
+// field cuts a path before its first list index, since an edit shifts the
+// items after its own.
+func field(path object.Path) (cut object.Path) {
+	for _, step := range path.Steps() {
+		if step.IsIndex {
+			break
+		}
+		cut = cut.Key(step.Key)
+	}
+	return cut
+}
+
+// without returns body less the fields that edits touch.
+func without(body object.Value, edits []object.Edit) object.Value {
+	for _, edit := range edits {
+		// Setting the field first makes an absent parent and an empty one alike.
+		path := field(edit.Path)
+		if masked, err := body.Apply(object.Set(path, object.Null()), object.Remove(path)); err == nil {
+			body = masked
+		}
+	}
+	return body
+}

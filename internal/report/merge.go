@@ -1,0 +1,41 @@
+package report
+
+// Merge adds the report of another repository to r.
+func (r *Report) Merge(other *Report) {
+	r.Findings = append(r.Findings, other.Findings...)
+	r.Fixed = append(r.Fixed, other.Fixed...)
+	r.Gaps = append(r.Gaps, other.Gaps...)
+	r.Summary.Files += other.Summary.Files
+	r.Summary.Objects += other.Summary.Objects
+	r.Summary.Apps += other.Summary.Apps
+	r.Summary.Ignored += other.Summary.Ignored
+	if other.Change != nil {
+		r.Change = other.Change
+	}
+}
+
+// RenameFiles replaces the file of every location.
+func (r *Report) RenameFiles(rename func(file string) string) {
+	renamed := map[string]string{}
+	move := func(l *Location) {
+		if _, known := renamed[l.File]; !known {
+			renamed[l.File] = rename(l.File)
+		}
+		l.File = renamed[l.File]
+	}
+	for _, findings := range [][]Finding{r.Findings, r.Fixed} {
+		for i := range findings {
+			f := &findings[i]
+			move(&f.Location)
+			for j := range f.Related {
+				move(&f.Related[j].Location)
+			}
+			for j := 0; f.Fix != nil && j < len(f.Fix.Replacements); j++ {
+				move(&f.Fix.Replacements[j].Location)
+			}
+		}
+	}
+	for i := range r.Gaps {
+		move(&r.Gaps[i].Location)
+	}
+}
