@@ -1,0 +1,85 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/prunelint/prunelint/internal/engine"
+	"github.com/prunelint/prunelint/internal/report"
+)
+
+func fixCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "fix",
+		Usage:       "apply safe fixes, then report what is left",
+		ArgsUsage:   "[PATH... | -]",
+		Description: "With - or --diff, standard output holds the manifests or the diff, and the report goes to standard error.",
+		Flags: append([]cli.Flag{
+			&cli.BoolFlag{Name: "unsafe", DisableDefaultText: true, Usage: "also apply fixes that can change what runs or is deleted"},
+			&cli.BoolFlag{Name: "diff", DisableDefaultText: true, Usage: "print the changes, and write nothing"},
+		}, findingFlags()...),
+		Action: runFix,
+	}
+}
+
+func runFix(c *cli.Context) error {
+	out, err := newReporter(c)
+	if err != nil {
+		return err
+	}
+	out.dryRun = c.Bool("diff")
+	if out.dryRun || c.Args().First() == "-" {
+		out.to = c.App.ErrWriter
+	}
+	var printed bytes.Buffer
+	var unwritten error
+	err = inWorkspaces(c, c.Args().Slice(), func(w *workspace) error {
+		fixed, err := w.engine.Fix(c.Context, w.input, c.Bool("unsafe"))
+		if err != nil {
+			return err
+		}
+		if err := w.requireManifests(fixed.Report); err != nil {
+			return err
+		}
+		switch {
+		case out.dryRun:
+			for _, file := range fixed.Files {
+				printed.WriteString(file.Diff(w.pathIn(report.Text, file.Name)))
+			}
+		case w.input.Stream == nil:
+			if failed := w.write(fixed.Files); failed != nil {
+				unwritten = errors.Join(unwritten, failed)
+				if fixed.Report, err = w.engine.Lint(c.Context, w.input); err != nil {
+					return err
+				}
+			}
+		case len(fixed.Files) > 0:
+			printed.Write(fixed.Files[0].New)
+		default:
+			printed.Write(w.input.Stream)
+		}
+		out.add(w, fixed.Report)
+		return nil
+	})
+	if err != nil {
+		return errors.Join(unwritten, err)
+	}
+	if _, err := printed.WriteTo(c.App.Writer); err != nil {
+		return err
+	}
+	if err := out.finish(); unwritten == nil {
+		return err
+	}
+	return unwritten
+}
+
+// write replaces every file that it can.
+func (w *workspace) write(files []engine.FileChange) error {
+	var errs []error
+	for _, file := range files {
+		errs = append(errs, w.dir.Replace(file.Name, file.Old, file.New))
+	}
+	return errors.Join(errs...)
+}

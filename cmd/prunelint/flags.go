@@ -1,0 +1,78 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/prunelint/prunelint/internal/config"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/report"
+	"github.com/prunelint/prunelint/internal/spell"
+)
+
+// inputFlags say how a repository is read. Every command that reads one has them.
+func inputFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "config", TakesFile: true, Usage: "read `FILE` in place of the repository's " + config.FileName},
+		&cli.StringFlag{Name: "deployer", Usage: "`NAME` of what deploys whatever no app claims: argocd, flux, helm, fleet, kapp, kpt, juju or kubectl"},
+		&cli.BoolFlag{Name: "snapshot", DisableDefaultText: true, Usage: "read the input as kubectl get output"},
+		&cli.BoolFlag{Name: "fail-on-gaps", DisableDefaultText: true, Usage: "exit 1 if something could not be read or rendered"},
+	}
+}
+
+// outputFlags say where a result goes. formats lists the values of --format.
+func outputFlags(formats string) []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "format", Value: "text", Usage: "`FORMAT` of the report: " + formats},
+		&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "write the report to `FILE`"},
+	}
+}
+
+// findingFlags are all the flags of a command that reports findings.
+func findingFlags() []cli.Flag {
+	return append(append(outputFlags("text, json, sarif, github, gitlab or markdown"), inputFlags()...),
+		&cli.StringFlag{Name: "fail-on", Value: "warning", Usage: "exit 1 on a finding of at least this `SEVERITY`: note, warning, error or never"},
+		&cli.BoolFlag{Name: "notes", DisableDefaultText: true, Usage: "show notes too"},
+		&cli.StringSliceFlag{Name: "enable", Usage: "turn on a `RULE` or pack"},
+		&cli.StringSliceFlag{Name: "disable", Usage: "turn off a `RULE` or pack"},
+		&cli.StringFlag{Name: "custom-resources", Usage: "`WHICH` unmarked custom resources are warnings: data or all"},
+		&cli.StringFlag{Name: "ttl", Usage: "`TTL` that a fix gives a Job, such as 3600 or 1h; choosing one makes that fix safe"},
+	)
+}
+
+// applyFlags lets flags override the config file.
+func applyFlags(c *cli.Context, cfg *config.Config, rules []lint.Rule) error {
+	var ttl int32
+	err := errors.Join(
+		parseFlag(c, "deployer", config.ParseDeployer, &cfg.Deployer),
+		parseFlag(c, "custom-resources", config.ParseCustomResources, &cfg.Keep.AllCustomResources),
+		parseFlag(c, "ttl", config.ParseTTL, &ttl),
+	)
+	if c.IsSet("ttl") {
+		cfg.TTL = &ttl
+	}
+	if switchErr := cfg.Switch(c.StringSlice("enable"), c.StringSlice("disable"), rules); switchErr != nil {
+		err = errors.Join(err, fmt.Errorf("--enable or --disable: %w", switchErr))
+	}
+	return err
+}
+
+// parseFlag stores a flag's value if it has one, and names the flag in an error.
+func parseFlag[T any](c *cli.Context, name string, parse func(string) (T, error), into *T) error {
+	if !c.IsSet(name) && c.String(name) == "" {
+		return nil
+	}
+	value, err := parse(c.String(name))
+	if err != nil {
+		return fmt.Errorf("--%s: %w", name, err)
+	}
+	*into = value
+	return nil
+}
+
+// formatAmong returns a parser for a command that has only some formats.
+func formatAmong(valid ...report.Format) func(string) (report.Format, error) {
+	return func(name string) (report.Format, error) { return spell.Choose("format", name, valid) }
+}

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"github.com/prunelint/prunelint/internal/report"
+)
+
+func lintCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "lint",
+		Usage:       "report what will be deleted, left behind or stuck",
+		ArgsUsage:   "[PATH... | -]",
+		Description: "Paths choose what is reported. The rest of their repository is still read, for context.",
+		Flags:       findingFlags(),
+		Action:      runLint,
+	}
+}
+
+func runLint(c *cli.Context) error {
+	out, err := newReporter(c)
+	if err != nil {
+		return err
+	}
+	err = inWorkspaces(c, c.Args().Slice(), func(w *workspace) error {
+		w.engine.SpellFixes = out.format == report.SARIF
+		r, err := w.engine.Lint(c.Context, w.input)
+		if err != nil {
+			return err
+		}
+		out.add(w, r)
+		return w.requireManifests(r)
+	})
+	if err != nil {
+		return err
+	}
+	return out.finish()
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"sync"
+	"time"
+)
+
+const (
+	progressDelay    = time.Second
+	progressInterval = 100 * time.Millisecond
+	clearLine        = "\r\x1b[K"
+)
+
+// progress shows on a terminal that a long run is alive.
+type progress struct {
+	mu          sync.Mutex
+	done, total int
+	// stop clears the line. Call it before anything else is written.
+	stop func()
+}
+
+// startProgress writes to w after a second, and only if it is a terminal.
+func startProgress(w io.Writer) *progress {
+	p := &progress{stop: func() {}}
+	if terminalOf(w).width > 0 {
+		p.show(w, progressDelay)
+	}
+	return p
+}
+
+func (p *progress) update(done, total int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.done, p.total = done, total
+}
+
+func (p *progress) show(w io.Writer, delay time.Duration) {
+	quit := make(chan struct{})
+	var showing sync.WaitGroup
+	showing.Go(func() {
+		for start, wait := time.Now(), delay; ; wait = progressInterval {
+			select {
+			case <-quit:
+				if wait != delay {
+					fmt.Fprint(w, clearLine)
+				}
+				return
+			case <-time.After(wait):
+				fmt.Fprintf(w, "%s%s, %.0f s", clearLine, p.state(), time.Since(start).Seconds())
+			}
+		}
+	})
+	p.stop = sync.OnceFunc(func() {
+		close(quit)
+		showing.Wait()
+	})
+}
+
+func (p *progress) state() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.done >= p.total {
+		return "checking"
+	}
+	return fmt.Sprintf("reading and rendering %d of %d", p.done, p.total)
+}
