@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
 )
 
@@ -23,7 +24,12 @@ type Cluster struct {
 	byKind      lazy[map[object.GroupKind]*kindIndex]
 	byNamespace lazy[map[string][]*Node]
 	byUID       lazy[map[string]*Node]
-	dependents  lazy[map[object.ID][]*Node]
+	dependents  lazy[map[object.ID][]edge]
+	references  lazy[*references]
+	finalizing  lazy[*finalizing]
+	workloads   lazy[*workloads]
+	webhooks    lazy[[]webhook]
+	taken       lazy[map[labelled][]*Node]
 }
 
 // kindIndex holds the objects of one kind, as declared and by name and namespace.
@@ -51,7 +57,7 @@ func (c *Cluster) add(app *App) {
 // Nodes yields the cluster's objects, app by app.
 func (c *Cluster) Nodes() iter.Seq[*Node] { return nodesOf(c.Apps) }
 
-func (c *Cluster) kinds() map[object.GroupKind]*kindIndex {
+func (c *Cluster) kindIndexes() map[object.GroupKind]*kindIndex {
 	return c.byKind.get(func() map[object.GroupKind]*kindIndex {
 		index := map[object.GroupKind]*kindIndex{}
 		for n := range c.Nodes() {
@@ -68,7 +74,7 @@ func (c *Cluster) kinds() map[object.GroupKind]*kindIndex {
 
 // OfKind returns the objects of a kind.
 func (c *Cluster) OfKind(gk object.GroupKind) []*Node {
-	if k := c.kinds()[gk]; k != nil {
+	if k := c.kindIndexes()[gk]; k != nil {
 		return slices.Clip(k.nodes)
 	}
 	return nil
@@ -76,7 +82,7 @@ func (c *Cluster) OfKind(gk object.GroupKind) []*Node {
 
 // Named returns the objects of a kind that have a name, in any namespace.
 func (c *Cluster) Named(gk object.GroupKind, name string) []*Node {
-	k := c.kinds()[gk]
+	k := c.kindIndexes()[gk]
 	if k == nil {
 		return nil
 	}
@@ -143,22 +149,26 @@ func (c *Cluster) ByUID(uid string) *Node {
 	})[uid]
 }
 
-// Dependents returns the objects of n's cluster with a reference that names n
-// as an owner, whether or not the garbage collector can follow it.
-func (g *Graph) Dependents(n *Node) []*Node {
-	c := g.ClusterOf(n.App)
-	return slices.Clip(c.dependents.get(func() map[object.ID][]*Node {
-		index := map[object.ID][]*Node{}
-		for dependent := range c.Nodes() {
-			for _, owner := range g.Owners(dependent) {
-				if owner.Node == nil || owner.Node.App.Cluster != c.Name {
-					continue
-				}
-				if list := index[owner.Node.ID]; len(list) == 0 || list[len(list)-1] != dependent {
-					index[owner.Node.ID] = append(list, dependent)
-				}
-			}
-		}
-		return index
-	})[n.ID])
+// snapshot reports whether the cluster's objects are live ones.
+func (c *Cluster) snapshot() bool { return len(c.Apps) > 0 && c.Apps[0].Claim == Snapshot }
+
+// Namespace returns the Namespace of a name. If none is declared but objects are
+// in it, it returns a stand-in; otherwise nil.
+func (c *Cluster) Namespace(name string) *Node {
+	if declared := c.Find(namespaceID(name)); len(declared) > 0 {
+		return declared[0]
+	}
+	if contents := c.InNamespace(name); len(contents) > 0 {
+		return standIn(namespaceID(name), contents[0])
+	}
+	return nil
+}
+
+func namespaceID(name string) object.ID { return object.ID{GroupKind: kinds.Namespace, Name: name} }
+
+// standIn returns a node for an object that no manifest declares, and that
+// exists because of another.
+func standIn(id object.ID, by *Node) *Node {
+	body := object.Map(object.Entry{Key: "apiVersion", Value: object.String(kinds.Lookup(id.GroupKind).APIVersion())})
+	return &Node{object.Object{ID: id, Body: body, Origin: by.Origin}, by.App}
 }

@@ -1,15 +1,8 @@
 package graph
 
-import "github.com/prunelint/prunelint/internal/object"
-
-// Cascade is the propagation policy of a delete call.
-type Cascade uint8
-
-// The policies, as kubectl delete --cascade names them.
-const (
-	Background Cascade = iota
-	Foreground
-	Orphan
+import (
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/object"
 )
 
 // Deletion is what starts a deletion. Its parts may be combined, and may lie in
@@ -17,8 +10,9 @@ const (
 type Deletion struct {
 	// Objects are deleted whatever their markers say, as by kubectl delete.
 	Objects []*Node
-	Cascade Cascade
-	// Pruned objects leave Git, and their deployers decide.
+	Cascade deployer.Cascade
+	// Pruned objects leave Git, and their deployers decide. The exceptions of
+	// Verdict.Unless are for the caller, who knows what stays in Git.
 	Pruned []*Node
 	// Teardown are apps that are deleted.
 	Teardown []*App
@@ -91,10 +85,11 @@ type Effect struct {
 	Via   Link
 	// Path leads to the field by which a Left object points at nothing.
 	Path object.Path
-	// Data names the data that goes with an object that is not Kept or Left.
+	// Data names the data that goes with an object that is not Kept or Left. An
+	// implied object has none if the object that implies it counts as data.
 	Data string
-	// Hang says what a Stuck object waits for.
-	Hang *Hang
+	// Hangs say what a Stuck object waits for.
+	Hangs []Hang
 	// Defeated is set when the object goes although its deployer keeps it.
 	Defeated bool
 	// OnCommand is set when the object goes only on a person's command.
@@ -106,7 +101,7 @@ type Effect struct {
 	Gap bool
 }
 
-// Hang is the reason that an object is Stuck.
+// Hang is one reason that an object is Stuck.
 type Hang struct {
 	Via Link
 	// On is what the object waits for: a finalizer's controller, a webhook's
@@ -119,4 +114,10 @@ type Hang struct {
 	// Lost is the part of the controller or backend that this deletion removes.
 	// It is nil if that was down already.
 	Lost *Node
+	// Race is set when the object hangs only if it loses a race.
+	Race bool
+	// Refused is set when the delete call itself fails.
+	Refused bool
+	// Reason is a clause that says all this.
+	Reason string
 }

@@ -14,6 +14,7 @@ import (
 // Kinds that deletions treat specially.
 var (
 	APIService         = object.GroupKind{Group: "apiregistration.k8s.io", Kind: "APIService"}
+	ApplicationSet     = object.GroupKind{Group: "argoproj.io", Kind: "ApplicationSet"}
 	CRD                = object.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	ClusterRole        = object.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole"}
 	ClusterRoleBinding = object.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"}
@@ -114,8 +115,8 @@ func Lookup(gk object.GroupKind) Info {
 
 // shortNames are those of the custom kinds that make apps.
 var shortNames = map[object.GroupKind][]string{
-	{Group: "argoproj.io", Kind: "Application"}:                   {"app", "apps"},
-	{Group: "argoproj.io", Kind: "ApplicationSet"}:                {"appset", "appsets"},
+	{Group: "argoproj.io", Kind: "Application"}: {"app", "apps"},
+	ApplicationSet: {"appset", "appsets"},
 	{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}:        {"hr"},
 	{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}: {"ks"},
 }

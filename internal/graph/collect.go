@@ -1,0 +1,207 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// This file is the garbage collector. It deletes an object once every owner is
+// gone or is itself being deleted in the foreground, unless a reference cannot
+// be resolved. A foreground owner stays until its blocking dependents have gone.
+
+// owners counts an object's references by what the collector makes of them.
+type owners struct{ valid, unknown, dangling, shields int }
+
+// edge leads from an owner to a dependent.
+type edge struct {
+	dependent *Node
+	path      object.Path
+	// valid is not set when the reference names the owner but cannot be resolved.
+	valid, block bool
+	// all counts all the references of the dependent.
+	all *owners
+}
+
+// sole reports whether the dependent has no other owner, and no shield.
+func (e edge) sole() bool { return e.valid && e.all.valid == 1 && e.all.unknown+e.all.shields == 0 }
+
+// edges returns the references that name an object as an owner.
+func (c *Cluster) edges(owner object.ID) []edge {
+	return c.dependents.get(func() map[object.ID][]edge {
+		index := map[object.ID][]edge{}
+		for n := range c.Nodes() {
+			if refs := c.graph.Owners(n); len(refs) > 0 {
+				c.addEdges(index, n, refs)
+			}
+		}
+		return index
+	})[owner]
+}
+
+func (c *Cluster) addEdges(index map[object.ID][]edge, n *Node, refs []Owner) {
+	all := &owners{}
+	for _, ref := range refs {
+		valid := ref.Status == OwnerValid
+		if ref.Node != nil && ref.Node.App.Cluster == c.Name && (valid || ref.Status.Shields()) {
+			edges := index[ref.Node.ID]
+			if last := len(edges) - 1; last >= 0 && edges[last].dependent == n && edges[last].valid == valid {
+				edges[last].block = edges[last].block || ref.Block
+				continue
+			}
+			index[ref.Node.ID] = append(edges, edge{n, ref.Path, valid, ref.Block, all})
+		}
+		switch {
+		case valid:
+			all.valid++
+		case ref.Status.Shields():
+			all.shields++
+		case ref.Status == OwnerUnknown:
+			all.unknown++
+		case ref.Status != OwnerMalformed:
+			all.dangling++
+		}
+	}
+}
+
+// findForeground spreads the foreground policy from the calls that have it. The
+// collector hands it on for certain only while the owner is sure to be waiting,
+// and only if nothing else can delete the dependent first.
+func (p *prediction) findForeground() {
+	p.foreground = map[key]bool{}
+	var queue []key
+	for _, s := range p.reach.order {
+		if s.cascade == deployer.Foreground && len(s.key.cluster.edges(s.key.ID)) > 0 {
+			p.foreground[s.key], queue = true, append(queue, s.key)
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		owner := queue[0]
+		for _, e := range owner.cluster.edges(owner.ID) {
+			k := p.key(e.dependent)
+			if _, seen := p.foreground[k]; seen || !e.valid || !p.reach.called(k) {
+				continue
+			}
+			p.foreground[k] = p.foreground[owner] && e.block && e.sole() && k.GroupKind != kinds.CRD &&
+				!p.swept(k) && p.reach.steps[k].via == ViaOwner && !p.closesCycle(owner)
+			queue = append(queue, k)
+		}
+	}
+}
+
+// swept reports whether an object's Namespace or CRD may be deleted.
+func (p *prediction) swept(k key) bool {
+	return p.reach.called(key{k.cluster, namespaceID(k.Namespace)}) || p.reach.called(key{k.cluster, p.graph.crdOf(k.GroupKind)})
+}
+
+// closesCycle reports whether the collector deletes an object that owns the start
+// of a foreground deletion. It then stops the object from blocking its owners.
+func (p *prediction) closesCycle(k key) bool {
+	if !p.reach.called(k) || p.reach.steps[k].cascade == deployer.Foreground {
+		return false
+	}
+	return slices.ContainsFunc(k.cluster.edges(k.ID), func(e edge) bool {
+		s := p.reach.steps[p.key(e.dependent)]
+		return s != nil && s.cascade == deployer.Foreground
+	})
+}
+
+// propagate applies the policy of a deletion that has just begun.
+func (w *walk) propagate(s *step) {
+	edges := s.key.cluster.edges(s.key.ID)
+	certain, possible := w.foreground[s.key]
+	switch {
+	case s.orphans:
+		w.loseOwner(s, true)
+	case possible && w.luck == winRaces:
+		w.loseOwner(s, true)
+		if certain {
+			s.endForeground = w.hold(s, ViaOwner, w.blockers(edges))
+		}
+	case possible && w.luck == loseRaces:
+		// A dependent that does not block can miss the time in which its owner waits.
+		if certain {
+			w.loseOwner(s, w.endless(s))
+		}
+		if s.via != ViaNamespace {
+			s.endForeground = w.hold(s, ViaOwner, w.blockers(edges))
+		}
+	}
+}
+
+// blockers returns the dependents that a foreground owner waits for. One that
+// outlives the owner is rid of its reference, unless it is shielded.
+func (w *walk) blockers(edges []edge) []*Node {
+	var nodes []*Node
+	for _, e := range edges {
+		k := w.key(e.dependent)
+		blocks := e.all.shields > 0
+		if w.luck == winRaces {
+			blocks = blocks || e.sole() && !w.closesCycle(k) || w.called(k) && w.steps[k].via == ViaRequest
+		} else {
+			blocks = blocks || w.best.called(k) && (!w.closesCycle(k) || !w.foreground[k])
+		}
+		if blocks && e.block {
+			nodes = append(nodes, e.dependent)
+		}
+	}
+	return nodes
+}
+
+// endless reports whether a foreground owner waits for ever, even with luck.
+func (w *walk) endless(s *step) bool {
+	return slices.ContainsFunc(w.best.steps[s.key].waits, func(wait wait) bool { return wait.via == ViaOwner && wait.nodes != nil })
+}
+
+// loseOwner tells the dependents of s, once, that it no longer holds them: those
+// that block it, and the others too if all is set.
+func (w *walk) loseOwner(s *step, all bool) {
+	for _, e := range s.key.cluster.edges(s.key.ID) {
+		if e.block && !s.lostBlocking || !e.block && all && !s.lostOthers {
+			w.drop(s, e)
+		}
+	}
+	s.lostBlocking, s.lostOthers = true, s.lostOthers || all
+}
+
+// drop takes one owner from a dependent, and collects it if that was the last.
+func (w *walk) drop(owner *step, e edge) {
+	orphan := owner.orphans
+	left := w.owners[e.dependent]
+	if left == nil {
+		left = new(*e.all)
+		w.owners[e.dependent] = left
+	}
+	switch {
+	case e.valid && orphan:
+		left.valid--
+	case e.valid:
+		left.valid, left.dangling = left.valid-1, left.dangling+1
+	case orphan:
+		left.shields--
+	}
+	stays := &step{node: e.dependent, outcome: Kept, via: ViaOwner, cause: owner}
+	switch collected := left.valid+left.shields == 0 && left.dangling > 0; {
+	case collected && left.unknown == 0:
+		w.take(e.dependent, owner, ViaOwner, "its owner is deleted")
+		return
+	case collected:
+		w.doubtful = append(w.doubtful, func() {
+			w.remove(&step{
+				node: e.dependent, via: ViaOwner, cause: owner, call: owner.call, unsure: true,
+				reason: "it goes with its owner unless another, which is not in the input, exists",
+			})
+		})
+		return
+	case orphan:
+		stays.reason = "it is orphaned"
+	case left.shields > 0:
+		stays.outcome, stays.path = Left, e.path
+		stays.reason = "an owner reference that cannot be resolved stops the garbage collector from ever deleting it"
+	default:
+		stays.reason = "it has another owner"
+	}
+	w.record(stays)
+}

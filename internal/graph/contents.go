@@ -1,0 +1,149 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// emptyNamespace deletes a Namespace's Pods and, once they are gone, the rest.
+func (w *walk) emptyNamespace(s *step) {
+	contents := s.key.cluster.InNamespace(s.node.Name)
+	var pods []*Node
+	for _, n := range s.key.cluster.InNamespace(s.node.Name) {
+		switch n.GroupKind {
+		case kinds.Pod:
+			pods = append(pods, n)
+		case kinds.StatefulSet:
+			contents = append(contents, w.claims(n)...)
+		}
+	}
+	sweep := func(nodes []*Node) {
+		for _, n := range nodes {
+			w.take(n, s, ViaNamespace, "its Namespace is deleted")
+		}
+	}
+	sweep(pods)
+	w.after(pods, func() { sweep(contents) })
+	w.hold(s, ViaNamespace, slices.Concat(pods, contents))
+}
+
+func (w *walk) emptyCRD(s *step) {
+	instances := s.key.cluster.instances(s.node)
+	for _, n := range instances {
+		w.take(n, s, ViaCRD, "its CRD is deleted")
+	}
+	w.hold(s, ViaCRD, instances)
+}
+
+// instances returns the objects that a CRD defines. A stand-in has only its
+// name, which is plural.group.
+func (c *Cluster) instances(crd *Node) []*Node {
+	if info, ok := kinds.Defined(&crd.Object); ok {
+		return c.OfKind(info.GroupKind)
+	}
+	plural, group, _ := strings.Cut(crd.Name, ".")
+	var matches []string
+	for gk := range c.kindIndexes() {
+		if gk.Group == group && c.graph.Kind(gk).Plural == plural {
+			matches = append(matches, gk.Kind)
+		}
+	}
+	if len(matches) == 0 {
+		return nil
+	}
+	return c.OfKind(object.GroupKind{Group: group, Kind: slices.Min(matches)})
+}
+
+// protectStorage keeps a claim while it is mounted, and a volume while it is bound.
+func (w *walk) protectStorage(s *step) {
+	if w.storage = true; w.luck == ignoreHangs {
+		return
+	}
+	refs := s.key.cluster.refs()
+	w.hold(s, ViaClaim, refs.users[s.node.ID])
+	if claim := refs.claims[s.node.ID]; claim != nil {
+		w.hold(s, ViaClaim, []*Node{claim})
+	}
+}
+
+// takeProducts deletes what goes once s is gone, with no owner reference in the
+// input to say so.
+func (w *walk) takeProducts(s *step) {
+	switch s.node.GroupKind {
+	case kinds.ServiceAccount:
+		for _, token := range s.key.cluster.refs().tokens[s.node.ID] {
+			w.take(token, s, ViaToken, "its ServiceAccount is deleted")
+		}
+	case kinds.PVC:
+		if volume := w.graph.Volume(s.node); volume != nil && reclaimsByDelete(volume) {
+			w.take(volume, s, ViaClaim, "its claim is deleted, and it does not have the reclaim policy Retain")
+		} else if volume != nil {
+			w.record(&step{
+				node: volume, outcome: Left, via: ViaClaim, cause: s, path: object.At("spec", "claimRef"),
+				reason: "it is retained with its data, and no new claim binds to it until its claimRef is cleared",
+			})
+		}
+	case kinds.StatefulSet:
+		for _, claim := range w.claims(s.node) {
+			if deletesClaims(s.node) && !s.orphans {
+				w.take(claim, s, ViaMaker, "its StatefulSet has whenDeleted: Delete")
+			} else if w.makers[claim] != nil {
+				w.record(&step{node: claim, outcome: Kept, via: ViaMaker, cause: s, reason: "its StatefulSet leaves its claims behind"})
+			}
+		}
+	default:
+		if !s.orphans {
+			for _, n := range w.products(s) {
+				w.take(n, s, ViaMaker, "its "+s.node.Kind+" made it and owns it")
+			}
+		}
+	}
+}
+
+func (w *walk) claims(set *Node) []*Node {
+	var claims []*Node
+	for _, id := range claimsOf(set) {
+		if claim := w.made(id, set); claim != nil {
+			claims = append(claims, claim)
+		}
+	}
+	return claims
+}
+
+// products returns the objects that the catalogue says s takes with it. Those
+// that a snapshot lists are left to their own owner references.
+func (w *walk) products(s *step) []*Node {
+	var nodes []*Node
+	c := s.key.cluster
+	for _, taken := range kinds.Describe(&s.node.Object).Takes {
+		id := object.ID{GroupKind: taken.GroupKind, Name: taken.Name}
+		if w.graph.Kind(id.GroupKind).Scope != kinds.Cluster {
+			id.Namespace = s.node.Namespace
+		}
+		switch {
+		case c.snapshot() && len(c.OfKind(id.GroupKind)) > 0:
+		case taken.Label != "":
+			nodes = append(nodes, c.namespacesWith(labelled{taken.Label, s.node.Name})...)
+		default:
+			nodes = append(nodes, w.made(id, s.node))
+		}
+	}
+	return nodes
+}
+
+type labelled struct{ key, value string }
+
+func (c *Cluster) namespacesWith(label labelled) []*Node {
+	return c.taken.get(func() map[labelled][]*Node {
+		index := map[labelled][]*Node{}
+		for _, n := range c.OfKind(kinds.Namespace) {
+			for key, value := range n.Get("metadata", "labels").Entries() {
+				index[labelled{key, value.Text()}] = append(index[labelled{key, value.Text()}], n)
+			}
+		}
+		return index
+	})[label]
+}

@@ -1,0 +1,127 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/kinds"
+)
+
+// event is one prune or teardown of an app, or a person's own delete calls.
+type event struct {
+	// parent is the call that deletes the app's definition, if one does.
+	parent *call
+	// hooked is set when a hook runs first, and may delete anything in good order.
+	hooked bool
+}
+
+// call is a place in an event's order of delete calls.
+type call struct {
+	event *event
+	deployer.Stage
+}
+
+func (w *walk) prune(nodes []*Node) {
+	var apps []*App
+	byApp := map[*App][]*Node{}
+	for _, n := range nodes {
+		if byApp[n.App] == nil {
+			apps = append(apps, n.App)
+		}
+		byApp[n.App] = append(byApp[n.App], n)
+	}
+	for _, app := range apps {
+		w.deploy(&event{}, deployer.Prune, byApp[app], nil)
+	}
+}
+
+// tearDown deletes an app. definition is nil if it is one of Deletion.Teardown.
+func (w *walk) tearDown(app *App, definition *step) {
+	if w.tornDown[app] {
+		return
+	}
+	w.tornDown[app] = true
+	e := &event{}
+	if definition != nil {
+		e.parent = definition.call
+	}
+	e.hooked = !w.deletion.IgnoreHangs && slices.ContainsFunc(app.Nodes, func(n *Node) bool {
+		if n.GroupKind != kinds.Job && n.GroupKind != kinds.Pod {
+			return false
+		}
+		hook := app.Deployer.Sync(&n.Object).Hook
+		return hook != nil && hook.PreDelete
+	})
+	w.deploy(e, deployer.Teardown, app.Nodes, definition)
+}
+
+// deploy asks the deployer about each node, and makes its delete calls in order.
+func (w *walk) deploy(e *event, kind deployer.Event, nodes []*Node, definition *step) {
+	var calls []*step
+	var awaited []*Node
+	for _, n := range nodes {
+		s := w.judge(n, kind, definition)
+		if s.outcome == Kept {
+			w.record(s)
+			continue
+		}
+		s.call = &call{e, n.App.Deployer.Stage(&n.Object, kind)}
+		calls = append(calls, s)
+		// A deployer that deletes in the foreground keeps its own object as long.
+		if s.cascade == deployer.Foreground && definition != nil && w.key(n) != definition.key {
+			awaited = append(awaited, n)
+		}
+	}
+	slices.SortStableFunc(calls, func(a, b *step) int {
+		return cmp.Or(cmp.Compare(a.call.Wave, b.call.Wave), cmp.Compare(a.call.Rank, b.call.Rank))
+	})
+	if rest := w.wave(calls, definition); len(rest) > 0 && w.luck != ignoreHangs {
+		for _, s := range rest {
+			w.record(&step{
+				node: s.node, outcome: Stuck, via: s.via, cause: s.cause, onCommand: s.onCommand,
+				reason: "its deployer never finishes an earlier wave",
+			})
+		}
+	}
+	w.hold(definition, ViaTeardown, awaited)
+}
+
+// wave makes the calls of the first wave, and returns the rest, which follow
+// when its objects are gone.
+func (w *walk) wave(calls []*step, definition *step) (rest []*step) {
+	var nodes []*Node
+	for rest = calls; len(rest) > 0 && rest[0].call.Wave == calls[0].call.Wave; rest = rest[1:] {
+		w.remove(rest[0])
+		if definition == nil || rest[0].key != definition.key {
+			nodes = append(nodes, rest[0].node)
+		}
+	}
+	if len(rest) > 0 {
+		w.after(nodes, func() { w.queue = append(w.queue, func() { w.wave(rest, definition) }) })
+	}
+	return rest
+}
+
+func (w *walk) judge(n *Node, kind deployer.Event, definition *step) *step {
+	v := w.graph.Judge(n, kind)
+	s := &step{node: n, outcome: Deleted, via: ViaPrune, reason: v.Reason, cause: definition, onCommand: v.Fate == deployer.DeletedOnCommand}
+	if kind == deployer.Teardown {
+		s.via = ViaTeardown
+	}
+	switch {
+	case !v.Deletes():
+		s.outcome = Kept
+	case s.onCommand && (definition != nil || !w.deletion.OnCommand):
+		s.outcome, s.reason = Kept, "it goes only on a person's command: "+v.Reason
+	case w.deletion.Adopted != nil && w.deletion.Adopted(n):
+		s.outcome, s.reason = Kept, "another app takes it over"
+	case definition != nil && definition.orphans && definition.node.GroupKind == kinds.ApplicationSet:
+		s.outcome, s.reason = Kept, "it is orphaned"
+	case definition != nil:
+		s.cascade, s.onCommand, s.unsure = v.Cascade, definition.onCommand, definition.unsure
+	default:
+		s.cascade = v.Cascade
+	}
+	return s
+}

@@ -1,0 +1,217 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// findHangs works out, from the order of the walk that ignores hangs, which
+// objects lose something that they need in order to go.
+func (p *prediction) findHangs() {
+	p.hangs = map[key][]Hang{}
+	webhooks := map[*Cluster][]webhook{}
+	for _, s := range p.reach.order {
+		if s.call == nil {
+			continue
+		}
+		c := s.key.cluster
+		if _, ok := webhooks[c]; !ok {
+			webhooks[c] = p.failingWebhooks(c)
+		}
+		var hangs []Hang
+		finalizer, finalized := p.graph.Finalizer(s.node)
+		for i := range webhooks[c] {
+			hangs = append(hangs, p.webhookHang(s, &webhooks[c][i], finalized)...)
+		}
+		if finalized {
+			hangs = append(hangs, p.finalizerHang(s, finalizer)...)
+		}
+		if s.node.GroupKind == kinds.Namespace {
+			hangs = append(hangs, p.discoveryHangs(s)...)
+			hangs = append(hangs, p.conversionHangs(s)...)
+		}
+		if len(hangs) > 0 {
+			p.hangs[s.key] = hangs
+		}
+	}
+}
+
+// failingWebhooks returns the webhooks whose backend is down by the end.
+func (p *prediction) failingWebhooks(c *Cluster) []webhook {
+	return slices.DeleteFunc(slices.Clone(c.closedWebhooks()), func(h webhook) bool {
+		return p.reach.finalClock().backend(c, h.backend).when == inTime
+	})
+}
+
+// down ends a sentence about a controller or a backend.
+func (l loss) down() string {
+	switch {
+	case l.part == nil:
+		return "which is not running"
+	case l.when == first:
+		return "which loses " + l.part.ID.String() + " first"
+	}
+	return "which may lose " + l.part.ID.String() + " first"
+}
+
+func (p *prediction) finalizerHang(s *step, f Finalizer) []Hang {
+	h := Hang{Via: ViaFinalizer, Path: f.Path, Name: f.Name}
+	lost, controller := p.clockOf(s).controller(s.key.cluster, s.node)
+	switch since := s.node.Get("metadata", "deletionTimestamp").Str(); {
+	case lost.when != inTime:
+		h.On, h.Lost, h.Race = controller, lost.part, lost.when != first
+		h.Reason = fmt.Sprintf("its finalizer %s needs a controller, %s", f.Name, lost.down())
+		if lost.part == nil {
+			h.Reason = fmt.Sprintf("its finalizer %s needs %s, which is scaled to zero", f.Name, controller.ID)
+		}
+	case since != "" && s.node.App.Claim == Snapshot:
+		h.Race, h.Reason = true, fmt.Sprintf("it has been waiting for its finalizer %s since %s", f.Name, since)
+	default:
+		return nil
+	}
+	return []Hang{h}
+}
+
+func (p *prediction) webhookHang(s *step, hook *webhook, finalized bool) []Hang {
+	c, at := s.key.cluster, p.clockOf(s)
+	lost := at.backend(c, hook.backend)
+	h := Hang{Via: ViaWebhook, On: hook.config, Path: hook.path, Name: hook.body.Get("name").Str(), Lost: lost.part, Race: lost.when != first}
+	h.Refused = lost.when > afterCall && hook.intercepts(c, s.node, "DELETE")
+	if lost.when == inTime || !h.Refused && (!finalized || !hook.intercepts(c, s.node, "UPDATE")) {
+		return nil
+	}
+	if config := p.reach.steps[p.key(hook.config)]; config != nil && config.call != nil && at(hook.config) != inTime {
+		// Once the configuration is gone, whatever tries again gets through. That
+		// leaves the deployers that make each call once, in a fixed order.
+		if !h.Refused || h.Race || !s.direct() || config.call.event != s.call.event ||
+			config.call.Wave < s.call.Wave || config.call.Rank < s.call.Rank || p.waited(lost.part, s) {
+			return nil
+		}
+		// Calls of one rank go in the order of their kinds, and take a moment to tell.
+		h.Race = config.call.Rank == s.call.Rank && hook.config.Kind < s.node.Kind
+	}
+	what := "the removal of its finalizer"
+	if h.Refused {
+		what = "its deletion"
+	}
+	h.Reason = fmt.Sprintf("the webhook %s must admit %s, and has a backend %s", h.Name, what, lost.down())
+	return []Hang{h}
+}
+
+// waited reports whether part was down before the wave of s began.
+func (p *prediction) waited(part *Node, s *step) bool {
+	return part == nil || p.reach.steps[p.key(part)].call.Wave != s.call.Wave
+}
+
+// discoveryHangs finds the APIServices that stay without a backend. Any one of
+// them stops every Namespace from going.
+func (p *prediction) discoveryHangs(s *step) []Hang {
+	var hangs []Hang
+	c, at := s.key.cluster, p.clockOf(s)
+	for _, ref := range c.refs().aggregated {
+		lost := at.backend(c, c.refs().backends[ref.ID])
+		if unavailable(ref.from) {
+			lost = loss{when: first}
+		} else if lost.when == inTime && ref.ID.Namespace == s.node.Name {
+			lost = loss{together, s.node}
+		}
+		if lost.when != inTime && at(ref.from) == inTime {
+			hangs = append(hangs, Hang{
+				Via: ViaAPIService, On: ref.from, Path: ref.Path, Name: ref.from.Name, Lost: lost.part, Race: lost.when != first,
+				Reason: fmt.Sprintf("no Namespace can go while %s has a backend %s", ref.from.ID, lost.down()),
+			})
+		}
+	}
+	return hangs
+}
+
+// unavailable reports whether a live APIService says that its backend is down.
+func unavailable(n *Node) bool {
+	for _, c := range n.Get("status", "conditions").Items() {
+		if c.Get("type").Str() == "Available" {
+			return n.App.Claim == Snapshot && c.Get("status").Str() == "False"
+		}
+	}
+	return false
+}
+
+// conversionHangs finds the kinds in a Namespace that cannot be listed, because
+// their CRD stays without its conversion webhook.
+func (p *prediction) conversionHangs(s *step) []Hang {
+	var hangs []Hang
+	c, at := s.key.cluster, p.clockOf(s)
+	seen := map[object.GroupKind]bool{}
+	for _, n := range c.InNamespace(s.node.Name) {
+		if seen[n.GroupKind] {
+			continue
+		}
+		seen[n.GroupKind] = true
+		crd := c.resolve(p.graph.crdOf(n.GroupKind))
+		if crd == nil || at(crd) != inTime || !converts(crd) {
+			continue
+		}
+		for _, need := range p.graph.Needs(crd) {
+			if lost := at.backend(c, c.refs().backends[need.ID]); lost.when != inTime {
+				hangs = append(hangs, Hang{
+					Via: ViaConversion, On: crd, Path: need.Path, Name: crd.Name, Lost: lost.part, Race: lost.when != first,
+					Reason: fmt.Sprintf("it holds a %s, whose conversion webhook has a backend %s", n.Kind, lost.down()),
+				})
+			}
+		}
+	}
+	return hangs
+}
+
+// converts reports whether a CRD serves a version other than the stored one.
+func converts(crd *Node) bool {
+	for _, version := range crd.Get("spec", "versions").Items() {
+		if version.Get("served").IsTrue() && !version.Get("storage").IsTrue() {
+			return true
+		}
+	}
+	return false
+}
+
+func (g *Graph) crdOf(gk object.GroupKind) object.ID {
+	return object.ID{GroupKind: kinds.CRD, Name: g.Kind(gk).Plural + "." + gk.Group}
+}
+
+// ownHangs returns the hangs that stop s in this walk.
+func (w *walk) ownHangs(s *step) []Hang {
+	if w.luck == winRaces {
+		return slices.DeleteFunc(slices.Clone(w.hangs[s.key]), func(h Hang) bool { return h.Race })
+	}
+	return w.hangs[s.key]
+}
+
+// hangsOf says why s is not gone at the end of the walk, certain reasons first.
+func (w *walk) hangsOf(s *step) []Hang {
+	var certain, races []Hang
+	for _, h := range w.hangs[s.key] {
+		if h.Race {
+			races = append(races, h)
+		} else {
+			certain = append(certain, h)
+		}
+	}
+	for _, wait := range s.waits {
+		if i := slices.IndexFunc(wait.nodes, func(n *Node) bool { return !w.isGone(n) }); i >= 0 {
+			certain = append(certain, Hang{Via: wait.via, On: wait.nodes[i], Reason: waitReason(wait.via, wait.nodes[i])})
+		}
+	}
+	return append(certain, races...)
+}
+
+func waitReason(via Link, on *Node) string {
+	switch via {
+	case ViaOwner:
+		return "its deletion in the foreground waits for " + on.ID.String()
+	case ViaClaim:
+		return "it goes once " + on.ID.String() + " stops using it"
+	default:
+		return "it waits for " + on.ID.String()
+	}
+}

@@ -1,0 +1,160 @@
+package graph
+
+// timing says when a deletion removes something, seen from an object that needs
+// it in order to go. Higher is worse.
+type timing uint8
+
+const (
+	// inTime: it stays, or goes only after the object has gone.
+	inTime timing = iota
+	// afterCall: it goes after the object's delete call, with no wait between.
+	afterCall
+	// together: nothing orders the two.
+	together
+	// first: it goes before the object.
+	first
+)
+
+// loss is when a controller or a backend stops working, and which of its parts
+// goes to stop it. The part is nil if it was down already.
+type loss struct {
+	when timing
+	part *Node
+}
+
+// either is the loss of something that needs both a and b.
+func either(a, b loss) loss {
+	if b.when > a.when {
+		return b
+	}
+	return a
+}
+
+// both is the loss of something that needs only one of a and b.
+func both(a, b loss) loss {
+	if b.when < a.when || b.when == a.when && a.part == nil {
+		return b
+	}
+	return a
+}
+
+// clock tells when a deletion removes an object.
+type clock func(*Node) timing
+
+func (at clock) loss(n *Node) loss {
+	if isWorkload(n) && scaledToZero(n) {
+		return loss{when: first}
+	}
+	return loss{at(n), n}
+}
+
+func (at clock) grant(g grant) (lost loss) {
+	for _, part := range g.parts() {
+		lost = either(lost, at.loss(part))
+	}
+	return lost
+}
+
+// controller returns when the last of the controllers of n stops, and that one.
+func (at clock) controller(c *Cluster, n *Node) (lost loss, workload *Node) {
+	for _, grants := range c.grants(n) {
+		for _, g := range grants {
+			l := at.grant(g)
+			if l.when == inTime {
+				return loss{}, nil
+			}
+			if workload == nil || both(lost, l) != lost {
+				lost, workload = l, g.workload
+			}
+		}
+	}
+	return lost, workload
+}
+
+// backend returns when a Service stops answering.
+func (at clock) backend(c *Cluster, b backend) loss {
+	if b.missing {
+		return loss{when: first}
+	}
+	if b.service == nil {
+		if namespace := c.Namespace(b.id.Namespace); namespace != nil {
+			return at.loss(namespace)
+		}
+		return loss{}
+	}
+	var pods loss
+	for i, workload := range b.workloads {
+		if l := at.loss(workload); i == 0 {
+			pods = l
+		} else {
+			pods = both(pods, l)
+		}
+	}
+	return either(at.loss(b.service), pods)
+}
+
+// clockOf returns the clock of an object in the walk that ignores hangs.
+func (p *prediction) clockOf(s *step) clock {
+	return func(n *Node) timing {
+		other := p.reach.steps[p.key(n)]
+		if other == nil || other.call == nil || other == s || other.orphans && isWorkload(n) {
+			return inTime
+		}
+		return p.timing(other, s)
+	}
+}
+
+// timing says when other goes, seen from s.
+func (p *prediction) timing(other, s *step) timing {
+	if link, ok := descent(s, other); ok {
+		if _, foreground := p.foreground[other.key]; foreground || link == ViaNamespace || p.swept(s.key) {
+			return together
+		}
+		return first
+	}
+	if link, ok := descent(other, s); ok {
+		if _, foreground := p.foreground[s.key]; foreground || link != ViaOwner && link != ViaMaker || p.swept(other.key) {
+			return afterCall
+		}
+		return inTime
+	}
+	a, b, ok := siblings(other.call, s.call)
+	switch {
+	case !ok:
+		return together
+	case a.event.hooked || a.Wave > b.Wave:
+		return inTime
+	case a.Wave < b.Wave, a.Rank < b.Rank && a == other.call && other.direct():
+		return first
+	case a.Rank > b.Rank && b == s.call && s.direct():
+		return afterCall
+	}
+	return together
+}
+
+// direct reports whether a call is on the object itself.
+func (s *step) direct() bool { return s.via <= ViaTeardown }
+
+// descent reports whether s follows from ancestor, and by which first link. It
+// looks only so far up, so that long chains stay cheap; beyond that, it is a race.
+func descent(s, ancestor *step) (Link, bool) {
+	const reach = 32
+	for i := 0; s != nil && i < reach; i, s = i+1, s.cause {
+		if s.cause == ancestor {
+			return s.via, true
+		}
+	}
+	return NoLink, false
+}
+
+// siblings returns the two calls of one event that lead to a and to b.
+func siblings(a, b *call) (ofA, ofB *call, ok bool) {
+	for ofA = a; ofA != nil; ofA = ofA.event.parent {
+		for ofB = b; ofB != nil; ofB = ofB.event.parent {
+			if ofA.event == ofB.event {
+				return ofA, ofB, true
+			}
+		}
+	}
+	return nil, nil, false
+}

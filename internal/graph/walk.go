@@ -1,0 +1,223 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// luck is how a walk settles what timing decides.
+type luck uint8
+
+const (
+	ignoreHangs luck = iota
+	winRaces
+	loseRaces
+)
+
+// walk plays one deletion through, as the deployers and Kubernetes would.
+type walk struct {
+	*prediction
+	luck luck
+	// steps holds the last word on each object, and order every step ever taken.
+	steps map[key]*step
+	order []*step
+
+	// queue is the work in hand. doubtful is work that rests on a guess, and
+	// waits until nothing certain is left.
+	queue, doubtful []func()
+	onGone          map[key][]func()
+	owners          map[*Node]*owners
+	tornDown        map[*App]bool
+	// storage is set once a claim or a volume, which may be in use, is deleted.
+	storage bool
+}
+
+// step is what happens to one object in one walk.
+type step struct {
+	key     key
+	node    *Node
+	outcome Outcome
+	reason  string
+	via     Link
+	path    object.Path
+	cause   *step
+	// call is the delete call that takes the object, itself or through a cascade.
+	// It is nil while nothing tries to delete the object.
+	call *call
+	// cascade is the policy of a call on the object itself.
+	cascade deployer.Cascade
+
+	orphans, onCommand, unsure bool
+	// pending counts what the object waits for before it is gone.
+	pending int
+	waits   []wait
+	gone    bool
+	// endForeground, while it is set, ends the wait for blocking dependents.
+	endForeground func()
+	// lostBlocking and lostOthers are set once it no longer holds those dependents.
+	lostBlocking, lostOthers bool
+}
+
+// wait is a set of objects that have to go before another.
+type wait struct {
+	via   Link
+	nodes []*Node
+}
+
+func (p *prediction) walk(luck luck) *walk {
+	w := &walk{
+		prediction: p, luck: luck,
+		steps: map[key]*step{}, onGone: map[key][]func(){}, owners: map[*Node]*owners{}, tornDown: map[*App]bool{},
+	}
+	request := &call{event: &event{}}
+	for _, n := range p.deletion.Objects {
+		w.remove(&step{node: n, via: ViaRequest, reason: "it is the target", call: request, cascade: p.deletion.Cascade})
+	}
+	w.prune(p.deletion.Pruned)
+	for _, app := range p.deletion.Teardown {
+		w.tearDown(app, nil)
+	}
+	for len(w.queue)+len(w.doubtful) > 0 {
+		next := &w.queue
+		if len(w.queue) == 0 {
+			next = &w.doubtful
+		}
+		work := (*next)[0]
+		*next = (*next)[1:]
+		work()
+	}
+	return w
+}
+
+// called reports whether something tries to delete an object.
+func (w *walk) called(k key) bool { return w.steps[k] != nil && w.steps[k].call != nil }
+
+func (w *walk) isGone(n *Node) bool {
+	s := w.steps[w.key(n)]
+	return s != nil && s.gone
+}
+
+// record notes an outcome short of a delete call. Only Left, which says more,
+// replaces an earlier one.
+func (w *walk) record(s *step) {
+	s.key = w.key(s.node)
+	if old := w.steps[s.key]; old == nil || old.outcome == Kept && s.outcome == Left {
+		w.steps[s.key], w.order = s, append(w.order, s)
+	}
+}
+
+// take deletes n as a consequence of cause.
+func (w *walk) take(n *Node, cause *step, via Link, reason string) {
+	w.remove(&step{node: n, via: via, reason: reason, cause: cause, call: cause.call, onCommand: cause.onCommand, unsure: cause.unsure})
+}
+
+// remove makes the delete call that s describes.
+func (w *walk) remove(s *step) {
+	s.key = w.key(s.node)
+	if w.called(s.key) {
+		// A Namespace deletes in the background, which ends a foreground deletion.
+		if old := w.steps[s.key]; s.via == ViaNamespace && old.endForeground != nil {
+			old.endForeground()
+		}
+		return
+	}
+	if reason := refusal(s.node); reason != "" {
+		w.record(&step{node: s.node, outcome: Kept, reason: reason, via: s.via, cause: s.cause})
+		return
+	}
+	// The API server ignores the policy of a call on a CRD.
+	if s.node.GroupKind == kinds.CRD {
+		s.cascade = deployer.Background
+	}
+	s.orphans = s.cascade == deployer.Orphan || s.via == ViaOwner && slices.Contains(s.node.Finalizers(), "orphan")
+	s.outcome = Deleted
+	w.steps[s.key], w.order = s, append(w.order, s)
+	w.queue = append(w.queue, func() { w.terminate(s) })
+}
+
+// refusal says why n can never be deleted, if it cannot.
+func refusal(n *Node) string {
+	if n.GroupKind == kinds.Namespace && kinds.ProtectedNamespace(n.Name) {
+		return "the API server never deletes this Namespace"
+	}
+	if field := kinds.Describe(&n.Object).Refuses; field != "" {
+		return "its " + field + " refuses a deletion"
+	}
+	return ""
+}
+
+// terminate does what happens between a delete call and the object's end.
+func (w *walk) terminate(s *step) {
+	hangs := w.ownHangs(s)
+	if slices.ContainsFunc(hangs, func(h Hang) bool { return h.Refused }) {
+		return
+	}
+	s.pending = 1 + len(hangs)
+	w.propagate(s)
+	switch s.node.GroupKind {
+	case kinds.Namespace:
+		w.emptyNamespace(s)
+	case kinds.CRD:
+		w.emptyCRD(s)
+	case kinds.PVC, kinds.PV:
+		w.protectStorage(s)
+	}
+	// A deployer that cannot clear its finalizer tears nothing down either.
+	if len(hangs) == 0 {
+		for _, app := range w.graph.Children(s.node) {
+			w.tearDown(app, s)
+		}
+	}
+	w.release(s)
+}
+
+// release ends one of the things that s waits for.
+func (w *walk) release(s *step) {
+	if s.pending--; s.pending > 0 {
+		return
+	}
+	s.gone = true
+	w.queue = append(w.queue, w.onGone[s.key]...)
+	delete(w.onGone, s.key)
+	w.loseOwner(s, true)
+	w.takeProducts(s)
+}
+
+// after runs then once all the nodes are gone. A walk that ignores hangs only
+// waits for the nodes that are being deleted.
+func (w *walk) after(nodes []*Node, then func()) {
+	left := 1
+	count := func() {
+		if left--; left == 0 {
+			then()
+		}
+	}
+	for _, n := range nodes {
+		if k := w.key(n); !w.isGone(n) && refusal(n) == "" && (w.luck != ignoreHangs || w.called(k)) {
+			left++
+			w.onGone[k] = append(w.onGone[k], count)
+		}
+	}
+	count()
+}
+
+// hold keeps s until the nodes are gone, or until the returned function is called.
+func (w *walk) hold(s *step, via Link, nodes []*Node) (end func()) {
+	if w.luck == ignoreHangs || len(nodes) == 0 {
+		return nil
+	}
+	s.pending++
+	s.waits = append(s.waits, wait{via, nodes})
+	i := len(s.waits) - 1
+	end = func() {
+		if s.waits[i].nodes != nil {
+			s.waits[i].nodes = nil
+			w.release(s)
+		}
+	}
+	w.after(nodes, end)
+	return end
+}

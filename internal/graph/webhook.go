@@ -1,0 +1,82 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// webhook is an admission webhook that calls a Service, and fails closed.
+type webhook struct {
+	config  *Node
+	path    object.Path
+	body    object.Value
+	backend backend
+}
+
+func (c *Cluster) closedWebhooks() []webhook {
+	return c.webhooks.get(func() []webhook {
+		var hooks []webhook
+		for _, config := range slices.Concat(c.OfKind(kinds.ValidatingWebhooks), c.OfKind(kinds.MutatingWebhooks)) {
+			for _, need := range c.graph.Needs(config) {
+				path := need.Path.Parent().Parent()
+				body := config.Body.At(path)
+				policy := body.Get("failurePolicy").Str()
+				closed := policy == "Fail" || policy == "" && !strings.HasSuffix(config.APIVersion(), "v1beta1")
+				// What a CEL condition lets through is not known.
+				if closed && body.Get("matchConditions").Len() == 0 {
+					hooks = append(hooks, webhook{config, path, body, c.refs().backends[need.ID]})
+				}
+			}
+		}
+		return hooks
+	})
+}
+
+// intercepts reports whether the webhook is known to be called for an operation on n.
+func (h *webhook) intercepts(c *Cluster, n *Node, operation string) bool {
+	if n.Group == kinds.ValidatingWebhooks.Group { // the API server exempts these
+		return false
+	}
+	kind := c.graph.Kind(n.GroupKind)
+	scope := "Namespaced"
+	if c.graph.scope(n) == kinds.Cluster {
+		scope = "Cluster"
+	}
+	for _, rule := range h.body.Get("rules").Items() {
+		lists := func(field, want string) bool {
+			return slices.ContainsFunc(rule.Get(field).Strings(), func(item string) bool {
+				return item == want || item == "*" || item == "*/*"
+			})
+		}
+		inScope := slices.Contains([]string{"", "*", scope}, rule.Get("scope").Str())
+		if inScope && lists("operations", operation) && lists("apiGroups", n.Group) && lists("resources", kind.Plural) {
+			return selects(h.body.Get("objectSelector"), n.Get("metadata", "labels")) &&
+				(scope == "Cluster" && n.GroupKind != kinds.Namespace || h.coversNamespace(c, n))
+		}
+	}
+	return false
+}
+
+// coversNamespace reports whether the webhook's namespaceSelector is known to
+// select n's Namespace. Of an undeclared one, only the name is known.
+func (h *webhook) coversNamespace(c *Cluster, n *Node) bool {
+	const nameLabel = "kubernetes.io/metadata.name"
+	selector, name := h.body.Get("namespaceSelector"), n.Namespace
+	if n.GroupKind == kinds.Namespace {
+		name = n.Name
+	}
+	var labels object.Value
+	if declared := c.Find(namespaceID(name)); len(declared) > 0 {
+		labels = declared[0].Get("metadata", "labels")
+	} else {
+		for _, e := range selector.Get("matchExpressions").Items() {
+			if name == "" || e.Get("key").Str() != nameLabel {
+				return false
+			}
+		}
+	}
+	return selects(selector, labels.With(nameLabel, object.String(name)))
+}

@@ -1,0 +1,104 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// workloadKinds keep Pods running, and so can be a controller or a backend.
+var workloadKinds = []object.GroupKind{kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.DeploymentConfig}
+
+func isWorkload(n *Node) bool { return slices.Contains(workloadKinds, n.GroupKind) }
+
+func podTemplate(workload *Node) object.Value { return workload.Get("spec", "template") }
+
+func scaledToZero(workload *Node) bool { return workload.Get("spec", "replicas") == object.Int(0) }
+
+// workloads indexes a cluster's workloads.
+type workloads struct {
+	byAccount map[object.ID][]*Node
+	// byLabel lists a workload under each label of its Pods.
+	byLabel map[podLabel][]*Node
+}
+
+type podLabel struct{ namespace, key, value string }
+
+func (c *Cluster) running() *workloads {
+	return c.workloads.get(func() *workloads {
+		w := &workloads{map[object.ID][]*Node{}, map[podLabel][]*Node{}}
+		for _, gk := range workloadKinds {
+			for _, n := range c.OfKind(gk) {
+				pod := podTemplate(n)
+				name := cmp.Or(pod.Get("spec", "serviceAccountName").Str(), pod.Get("spec", "serviceAccount").Str(), "default")
+				account := object.ID{GroupKind: kinds.ServiceAccount, Namespace: n.Namespace, Name: name}
+				w.byAccount[account] = append(w.byAccount[account], n)
+				for key, value := range pod.Get("metadata", "labels").Entries() {
+					label := podLabel{n.Namespace, key, value.Text()}
+					w.byLabel[label] = append(w.byLabel[label], n)
+				}
+			}
+		}
+		return w
+	})
+}
+
+// backend is what answers the calls to a Service.
+type backend struct {
+	id object.ID
+	// service is nil if the Service is not declared.
+	service   *Node
+	workloads []*Node
+	// missing is set when a snapshot shows that there is no such Service.
+	missing bool
+}
+
+func (c *Cluster) backend(id object.ID) backend {
+	b := backend{id: id, service: c.resolve(id)}
+	if b.service == nil {
+		// Only a list of every namespace's Services has the API server's own as well.
+		b.missing = c.snapshot() && len(c.Find(object.ID{GroupKind: kinds.Service, Namespace: "default", Name: "kubernetes"})) > 0
+		return b
+	}
+	selector := b.service.Get("spec", "selector")
+	var candidates []*Node
+	for key, value := range selector.Entries() {
+		have := c.running().byLabel[podLabel{b.service.Namespace, key, value.Text()}]
+		if len(have) == 0 {
+			return b
+		}
+		if candidates == nil || len(have) < len(candidates) {
+			candidates = have
+		}
+	}
+	for _, n := range candidates {
+		if hasLabels(podTemplate(n).Get("metadata", "labels"), selector) {
+			b.workloads = append(b.workloads, n)
+		}
+	}
+	return b
+}
+
+func hasLabels(labels, want object.Value) bool {
+	for key, value := range want.Entries() {
+		if have := labels.Get(key); !have.Exists() || have.Text() != value.Text() {
+			return false
+		}
+	}
+	return true
+}
+
+// selects evaluates a label selector. A missing one selects everything.
+func selects(selector, labels object.Value) bool {
+	for _, e := range selector.Get("matchExpressions").Items() {
+		label := labels.Get(e.Get("key").Str())
+		listed := label.Exists() && slices.Contains(e.Get("values").Strings(), label.Text())
+		holds := map[string]bool{"In": listed, "NotIn": !listed, "Exists": label.Exists(), "DoesNotExist": !label.Exists()}
+		if !holds[e.Get("operator").Str()] {
+			return false
+		}
+	}
+	return hasLabels(labels, selector.Get("matchLabels"))
+}
