@@ -1,0 +1,151 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// contents is a sample of what a cascade from one object would take with it.
+type contents struct {
+	// data holds data, and apps define apps.
+	data, apps []*graph.Node
+	// kept is the data that a marker keeps from each event.
+	kept [len(deployer.Events)][]*graph.Node
+}
+
+// containers knows the contents of every Namespace, CRD and owner in a cluster.
+// It works upwards from the data, once, where Graph.Delete would walk all that
+// each container holds.
+type containers struct {
+	graph    *graph.Graph
+	cluster  *graph.Cluster
+	contents map[object.ID]*contents
+	crds     map[object.GroupKind]object.ID
+	// makers are the custom resources whose controllers delete an object with them.
+	makers map[object.ID][]object.ID
+}
+
+func newContainers(g *graph.Graph, cluster *graph.Cluster) *containers {
+	c := &containers{g, cluster, map[object.ID]*contents{}, map[object.GroupKind]object.ID{}, map[object.ID][]object.ID{}}
+	var held []*graph.Node
+	for n := range cluster.Nodes() {
+		if n.GroupKind == kinds.CRD {
+			if info, ok := kinds.Defined(&n.Object); ok {
+				c.crds[info.GroupKind] = n.ID
+			}
+		}
+		for _, taken := range kinds.Describe(&n.Object).Takes {
+			if taken.GroupKind == kinds.Namespace && taken.Name != "" {
+				id := object.ID{GroupKind: kinds.Namespace, Name: taken.Name}
+				c.makers[id] = append(c.makers[id], n.ID)
+			}
+		}
+		if (holdsData(g, n) || definesApp(n)) && !inSnapshot(n) {
+			held = append(held, n)
+		}
+	}
+	for _, n := range held {
+		if definesApp(n) {
+			c.addApp(n)
+			continue
+		}
+		c.add(n, n.ID, func(in *contents) *[]*graph.Node { return &in.data })
+		for _, e := range deployer.Events {
+			if g.Judge(n, e).Fate == deployer.Kept {
+				c.add(n, n.ID, func(in *contents) *[]*graph.Node { return &in.kept[e] })
+			}
+		}
+	}
+	return c
+}
+
+// holdsData is Graph.Data, and also true of a StatefulSet whose claims outlive
+// it but not its Namespace.
+func holdsData(g *graph.Graph, n *graph.Node) bool {
+	_, ok := g.Data(n)
+	return ok || hasClaims(n)
+}
+
+func hasClaims(n *graph.Node) bool {
+	return n.GroupKind == kinds.StatefulSet && n.Get("spec", "volumeClaimTemplates").Len() > 0
+}
+
+// definesApp leaves out a HelmRelease, which usually lives with its workloads.
+func definesApp(n *graph.Node) bool { return kinds.MakesApp(n.GroupKind) && n.Kind != "HelmRelease" }
+
+// of returns what goes with n.
+func (c *containers) of(n *graph.Node) *contents {
+	if in := c.contents[n.ID]; in != nil {
+		return in
+	}
+	return &contents{}
+}
+
+func (c *containers) at(id object.ID) *contents {
+	if c.contents[id] == nil {
+		c.contents[id] = &contents{}
+	}
+	return c.contents[id]
+}
+
+// add enters n in one list of everything above id. A full list stops the climb,
+// as those above it are then full too; that keeps the whole job linear.
+func (c *containers) add(n *graph.Node, id object.ID, list func(*contents) *[]*graph.Node) {
+	for _, parent := range c.parents(n, id) {
+		sample := list(c.at(parent))
+		if parent != n.ID && len(*sample) <= maxRelated && !slices.ContainsFunc(*sample, func(m *graph.Node) bool { return m.ID == n.ID }) {
+			*sample = append(*sample, n)
+			c.add(n, parent, list)
+		}
+	}
+}
+
+// addApp enters n in its Namespace. The sample has one definition from each app
+// that declares some, so that it shows whether more than one does.
+func (c *containers) addApp(n *graph.Node) {
+	if n.Namespace == "" || kinds.ProtectedNamespace(n.Namespace) {
+		return
+	}
+	in := c.at(object.ID{GroupKind: kinds.Namespace, Name: n.Namespace})
+	from := 0
+	for _, other := range in.apps {
+		if other.App == n.App {
+			from++
+		}
+	}
+	// The second stands in when the first defines the Namespace's own app.
+	if from < 2 && len(in.apps) <= maxRelated {
+		in.apps = append(in.apps, n)
+	}
+}
+
+// parents returns the objects whose deletion takes id, on the way up from n.
+func (c *containers) parents(n *graph.Node, id object.ID) []object.ID {
+	parents := slices.Clone(c.makers[id])
+	if id.Namespace != "" && !kinds.ProtectedNamespace(id.Namespace) && !n.Unknown(id.Namespace) {
+		parents = append(parents, object.ID{GroupKind: kinds.Namespace, Name: id.Namespace})
+	}
+	if crd, ok := c.crds[id.GroupKind]; ok {
+		parents = append(parents, crd)
+	}
+	child := n
+	if id != n.ID {
+		declared := c.cluster.Find(id)
+		if len(declared) == 0 {
+			return parents
+		}
+		child = declared[0]
+	}
+	if _, data := c.graph.Data(child); child == n && !data {
+		return parents // its claims outlive its owner
+	}
+	// An object stays for as long as any one of its owners does.
+	if owners := c.graph.Owners(child); len(owners) == 1 && owners[0].Status == graph.OwnerValid {
+		parents = append(parents, owners[0].Node.ID)
+	}
+	return parents
+}

@@ -1,0 +1,41 @@
+package rules
+
+import (
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/lint"
+)
+
+var crNotKept = lint.Rule{
+	Name: "cr-not-kept", Pack: lint.Keep, Severity: lint.Warning,
+	Check: func(p *lint.Pass) {
+		exposures(p.Graph, func(n *graph.Node) bool { return keptAsCustom(p.Graph, n) }, func(x exposure) {
+			if !x.unmarked() {
+				return
+			}
+			loss, harm := stake(p, x)
+			f := x.notKept(loss)
+			switch facts := kinds.Describe(&x.Object); {
+			case facts.Protect != "":
+				f.Remedy += " Or " + facts.Protect + "."
+			case loss != "":
+			case facts.Harmless:
+				f.Message += " Git can restore all that it holds."
+			default:
+				f.Message += " Its controller may then delete whatever it manages."
+			}
+			f.Note = f.Note || !harm
+			p.Report(f)
+		})
+	},
+}
+
+// keptAsCustom is true of custom resources, and of the built-in kinds that the
+// config calls data, which no other rule covers.
+func keptAsCustom(g *graph.Graph, n *graph.Node) bool {
+	if kinds.Custom(n.GroupKind) {
+		return true
+	}
+	_, data := g.Data(n)
+	return data && !isVolume(n) && n.GroupKind != kinds.CRD && n.GroupKind != kinds.Namespace
+}

@@ -1,0 +1,30 @@
+package rules
+
+import (
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/lint"
+)
+
+var crdNotKept = lint.Rule{
+	Name: "crd-not-kept", Pack: lint.Keep, Severity: lint.Warning,
+	Check: func(p *lint.Pass) {
+		exposures(p.Graph, func(n *graph.Node) bool { return n.GroupKind == kinds.CRD }, func(x exposure) {
+			if loss, _ := stake(p, x); x.unmarked() {
+				p.Report(x.notKept(loss))
+			}
+		})
+		for crd := range ofKind(p.Graph, kinds.CRD) {
+			prune, teardown := p.Graph.Judge(crd, deployer.Prune), p.Graph.Judge(crd, deployer.Teardown)
+			if prune.Fate != deployer.Spared || teardown.Fate != deployer.Spared || inSnapshot(crd) || crd.Origin.InstallOnly || deployer.TriesToKeep(&crd.Object) {
+				continue
+			}
+			p.Report(lint.Finding{
+				Site: lint.At(crd, ""), Note: true,
+				Message: "It has no keep marker, and needs none as it is deployed: " + prune.Reason + ".",
+				Remedy:  "Add one before the deployer or its settings change.",
+			})
+		}
+	},
+}

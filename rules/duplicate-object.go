@@ -1,0 +1,48 @@
+package rules
+
+import (
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+var duplicateObject = lint.Rule{
+	Name: "duplicate-object", Pack: lint.Teardown, Severity: lint.Error,
+	Check: func(p *lint.Pass) {
+		for _, app := range p.Graph.Apps {
+			if app.Claim != graph.Snapshot {
+				checkDuplicates(p, app)
+			}
+		}
+	},
+}
+
+func checkDuplicates(p *lint.Pass, app *graph.App) {
+	first, file := map[object.ID]*graph.Node{}, ""
+	for _, n := range app.Nodes {
+		// Loose files may be alternatives to one another.
+		if app.Claim == graph.Loose && n.Origin.File != file {
+			first, file = map[object.ID]*graph.Node{}, n.Origin.File
+		}
+		earlier := first[n.ID]
+		switch {
+		case earlier == nil || !managed(earlier):
+			first[n.ID] = n
+		case managed(n):
+			f := lint.Finding{
+				Site:    lint.At(n, ""),
+				Message: "Its app declares it twice. The deployer refuses the app, or one declaration silently replaces the other.",
+				Remedy:  "Rename one of the two, or remove it.",
+				Related: related([]*graph.Node{earlier}, "It is first declared here."),
+			}
+			p.Report(f)
+		}
+	}
+}
+
+// managed reports whether n is a known object that its deployer keeps up to
+// date. Hooks of one name take turns, and crds/ only fills in what is missing.
+func managed(n *graph.Node) bool {
+	s := syncOf(n)
+	return n.Name != "" && !n.FreshName && !n.Unknown(n.Name) && !n.Unknown(n.Namespace) && !s.Skipped && s.Hook == nil && !n.Origin.InstallOnly
+}

@@ -1,0 +1,58 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+const maxHistory = 100
+
+// historyLimit is a field of a spec, with what it counts and its default.
+type historyLimit struct {
+	key, counts string
+	standard    int64
+}
+
+var historyLimits = []struct {
+	kind   object.GroupKind
+	limits []historyLimit
+}{
+	{kinds.CronJob, []historyLimit{
+		{"successfulJobsHistoryLimit", "finished Jobs with their Pods", 3},
+		{"failedJobsHistoryLimit", "failed Jobs with their Pods", 1},
+	}},
+	{kinds.Deployment, []historyLimit{{"revisionHistoryLimit", "old ReplicaSets", 10}}},
+	{kinds.StatefulSet, []historyLimit{{"revisionHistoryLimit", "old ControllerRevisions", 10}}},
+	{kinds.DaemonSet, []historyLimit{{"revisionHistoryLimit", "old ControllerRevisions", 10}}},
+	{kinds.DeploymentConfig, []historyLimit{{"revisionHistoryLimit", "old ReplicationControllers", 10}}},
+	{object.GroupKind{Group: "argoproj.io", Kind: "Rollout"}, []historyLimit{{"revisionHistoryLimit", "old ReplicaSets", 10}}},
+}
+
+var historyUnbounded = lint.Rule{
+	Name: "history-unbounded", Pack: lint.Jobs, Severity: lint.Warning,
+	Check: func(p *lint.Pass) {
+		for _, h := range historyLimits {
+			for n := range ofKind(p.Graph, h.kind) {
+				f := lint.Finding{Fix: &lint.Fix{Title: "Set the history limit to its default", Risk: "the history beyond the new limit is deleted"}}
+				for _, limit := range h.limits {
+					path := object.At("spec", limit.key)
+					count, _ := n.Body.At(path).Int()
+					if count <= maxHistory {
+						continue
+					}
+					if f.Fix.Edits = append(f.Fix.Edits, object.Set(path, object.Int(limit.standard))); f.Node == nil {
+						f.Site = lint.At(n, path)
+						f.Message = fmt.Sprintf("%s lets %d %s pile up, which loads etcd and every controller that lists them.", limit.key, count, limit.counts)
+						f.Remedy = fmt.Sprintf("Set it to %d or less; the default is %d.", maxHistory, limit.standard)
+					}
+				}
+				if f.Node != nil {
+					report(p, f)
+				}
+			}
+		}
+	},
+}

@@ -1,0 +1,108 @@
+package rules
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+var jobTTLInvalid = lint.Rule{
+	Name: "job-ttl-invalid", Pack: lint.Jobs, Severity: lint.Error,
+	Check: func(p *lint.Pass) {
+		for n := range ofKind(p.Graph, kinds.Job, kinds.CronJob) {
+			faults := ttlFaults(n)
+			if len(faults) == 0 {
+				continue
+			}
+			f := lint.Finding{
+				Site:    lint.At(n, faults[0].path),
+				Message: faults[0].message,
+				Remedy:  fmt.Sprintf("Write a whole number of seconds at %s.", ttlPath(n)),
+			}
+			if text := n.Body.At(f.Path).Str(); strings.ContainsAny(text, "${") {
+				// Where no deployer is declared, some script may fill the placeholder in.
+				f.Note, f.NoFix = n.App.Claim != graph.Declared, "the value is a placeholder"
+			} else {
+				f.Fix = mendTTL(n, faults, p.Settings)
+			}
+			if reruns(n, syncOf(n)) {
+				f.Remedy = "Remove it: a TTL that worked would make this Job run again."
+			}
+			report(p, f)
+		}
+	},
+}
+
+type ttlFault struct {
+	path    object.Path
+	message string
+}
+
+func ttlFaults(n *graph.Node) (faults []ttlFault) {
+	for _, path := range writtenTTLs(n) {
+		var message string
+		ttl := n.Body.At(path)
+		switch seconds, whole := ttl.Int(); {
+		case path != ttlPath(n):
+			message = fmt.Sprintf("A %s has no field %s, so the manifest is rejected or the TTL is dropped.", n.Kind, path)
+		case n.Unknown(ttl.Str()):
+			continue
+		case ttl.Type() != object.NumberType:
+			message = fmt.Sprintf("The TTL %s is a %s, so the API server rejects the manifest.", ttl, ttl.Type())
+		case !whole || seconds < 0 || seconds > math.MaxInt32:
+			message = fmt.Sprintf("The TTL %s is not a whole number from 0 to %d, so the API server rejects the manifest.", ttl, math.MaxInt32)
+		case ttl.IsOctal() && seconds > 7:
+			message = fmt.Sprintf("The TTL %s starts with a zero, so it is read as octal: %d seconds.", ttl.Text(), seconds)
+		default:
+			continue
+		}
+		faults = append(faults, ttlFault{path, message})
+	}
+	return faults
+}
+
+// meantSeconds returns the TTL that a value's author had in mind.
+func meantSeconds(ttl object.Value) (int64, bool) {
+	text := strings.TrimSpace(ttl.Text())
+	seconds, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		var d time.Duration
+		d, err = time.ParseDuration(text)
+		seconds = d.Seconds()
+	}
+	return int64(math.Ceil(seconds)), err == nil && seconds >= 0 && seconds <= math.MaxInt32
+}
+
+func mendTTL(n *graph.Node, faults []ttlFault, settings lint.Settings) *lint.Fix {
+	home, drop := ttlPath(n), reruns(n, syncOf(n))
+	fix := &lint.Fix{Title: "Remove the TTL", Risk: "finished Jobs then stay for longer than was meant"}
+	meant, homeIsSound := n.Body.At(faults[0].path), n.Body.At(home).Exists()
+	for _, fault := range faults {
+		if fault.path == home {
+			meant, homeIsSound = n.Body.At(home), false
+		} else {
+			fix.Edits = append(fix.Edits, object.Remove(fault.path))
+		}
+	}
+	seconds, ok := meantSeconds(meant)
+	if !ok {
+		seconds = int64(settings.TTL)
+	}
+	switch {
+	case drop:
+		fix.Edits = append(fix.Edits, object.Remove(home))
+	case homeIsSound:
+		fix.Title = "Remove the misplaced TTL"
+	default:
+		fix.Title, fix.Risk = fmt.Sprintf("Set %s to %d", home, seconds), "the TTL then takes effect, and deletes a Job that finished longer ago"
+		fix.Edits = append([]object.Edit{object.Set(home, object.Int(seconds))}, fix.Edits...)
+	}
+	return fix
+}

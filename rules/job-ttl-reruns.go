@@ -1,0 +1,31 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+var jobTTLReruns = lint.Rule{
+	Name: "job-ttl-reruns", Pack: lint.Jobs, Severity: lint.Warning,
+	Check: func(p *lint.Pass) {
+		for job := range ofKind(p.Graph, kinds.Job) {
+			ttl, s := job.Body.At(ttlPath(job)), syncOf(job)
+			if inSnapshot(job) || ttl.Type() != object.NumberType || !reruns(job, s) || len(ttlFaults(job)) > 0 {
+				continue
+			}
+			p.Report(lint.Finding{
+				Site:    lint.At(job, ttlPath(job)),
+				Message: fmt.Sprintf("This Job runs more than once: its TTL deletes it %s seconds after it finishes, and %s.", ttl, s.Restore.Reason),
+				Remedy:  "Remove the TTL, and give the Job a new name when it should run again.",
+				Fix: &lint.Fix{
+					Title: "Remove " + ttlKey,
+					Risk:  "the finished Job then stays, and its template cannot change",
+					Edits: []object.Edit{object.Remove(ttlPath(job))},
+				},
+			})
+		}
+	},
+}

@@ -1,0 +1,33 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/prunelint/prunelint/internal/lint"
+)
+
+var keepDefeated = lint.Rule{
+	Name: "keep-defeated", Pack: lint.Keep, Severity: lint.Error,
+	Check: func(p *lint.Pass) {
+		for _, cluster := range p.Graph.Clusters {
+			index := newContainers(p.Graph, cluster)
+			for n := range cluster.Nodes() {
+				holds := index.of(n)
+				if len(holds.data) == 0 {
+					continue
+				}
+				x, ok := expose(p.Graph, n, holds)
+				if !ok || x.defeated == nil {
+					continue
+				}
+				f := x.finding(fmt.Sprintf("Kept data goes with it, as no marker stops a cascade: %s.%s", x.how(), losing(sampled(x.defeated))))
+				if miss := x.keeping.Miss; miss != nil {
+					f.Path = miss.Path
+					f.Message += " Its own marker fails, as " + miss.Why + "."
+				}
+				f.Related = related(x.defeated, "Its keep marker does not save it.")
+				p.Report(f)
+			}
+		}
+	},
+}

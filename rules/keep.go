@@ -1,0 +1,147 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// exposure is an object that its own deployer would delete.
+type exposure struct {
+	*graph.Node
+	// fate is the worse one of the two events, and reasons say how they delete.
+	fate    deployer.Fate
+	reasons []string
+	// holds is what a cascade takes with it, and defeated the part of that
+	// which a marker keeps from an event that deletes this object.
+	holds    *contents
+	defeated []*graph.Node
+	keeping  deployer.Keeping
+}
+
+// exposures calls visit for each candidate that its deployer would delete.
+// Every keep rule starts here, so that they agree on which one reports.
+func exposures(g *graph.Graph, candidate func(*graph.Node) bool, visit func(exposure)) {
+	for _, cluster := range g.Clusters {
+		var index *containers
+		for n := range cluster.Nodes() {
+			if inSnapshot(n) || !candidate(n) {
+				continue
+			}
+			if index == nil {
+				index = newContainers(g, cluster)
+			}
+			if x, ok := expose(g, n, index.of(n)); ok {
+				visit(x)
+			}
+		}
+	}
+}
+
+func expose(g *graph.Graph, n *graph.Node, holds *contents) (exposure, bool) {
+	x := exposure{Node: n, fate: deployer.Kept, holds: holds}
+	var verdicts [len(deployer.Events)]deployer.Verdict
+	for _, e := range deployer.Events {
+		verdicts[e] = g.Judge(n, e)
+		x.fate = min(x.fate, verdicts[e].Fate)
+	}
+	if x.fate > deployer.DeletedOnCommand || n.GroupKind == kinds.Namespace && kinds.ProtectedNamespace(n.Name) {
+		return x, false
+	}
+	for _, e := range deployer.Events {
+		if verdicts[e].Fate != x.fate {
+			continue
+		}
+		x.reasons = append(x.reasons, verdicts[e].Reason)
+		if x.defeated == nil {
+			x.defeated = holds.kept[e]
+		}
+	}
+	if s := syncOf(n); s.Hook != nil && s.Replace.When == deployer.ReplacedOnSync {
+		return x, false // no marker protects a hook: see data-recreated
+	}
+	x.keeping = n.App.Deployer.Keep(&n.Object)
+	filledInLater := func(path object.Path) bool { return n.Unknown(n.Body.At(path).Str()) }
+	if miss := x.keeping.Miss; miss != nil && filledInLater(miss.Path) {
+		return x, false
+	}
+	return x, !slices.ContainsFunc(x.keeping.Edits, func(edit object.Edit) bool { return filledInLater(edit.Path) })
+}
+
+// unmarked reports whether a *-not-kept rule is the one to report x.
+func (x exposure) unmarked() bool { return x.defeated == nil && x.keeping.Miss == nil }
+
+// how says in a clause which events delete the object.
+func (x exposure) how() string { return strings.Join(x.reasons, ", and ") }
+
+// finding offers the deployer's marker.
+func (x exposure) finding(message string) lint.Finding {
+	k := x.keeping
+	f := lint.Finding{
+		Site: lint.At(x.Node, ""), Message: message, Remedy: k.Remedy, NoFix: k.Obstacle,
+		// Flux's bootstrap rewrites its own manifests, and its uninstaller expects them as they are.
+		Note: x.fate == deployer.DeletedOnCommand || k.Marker == "" || path.Base(x.Origin.File) == "gotk-components.yaml",
+	}
+	if k.Edits != nil {
+		f.Fix = &lint.Fix{Title: "Add " + k.Marker, Edits: k.Edits}
+	}
+	return f
+}
+
+// notKept is the finding of a *-not-kept rule. Loss is what goes with the
+// object, if anything does.
+func (x exposure) notKept(loss string) lint.Finding {
+	return x.finding(fmt.Sprintf("It has no keep marker: %s.%s", x.how(), losing(loss)))
+}
+
+func losing(loss string) string {
+	if loss == "" {
+		return ""
+	}
+	return " That destroys " + loss + "."
+}
+
+// stake returns what deleting an object destroys, and whether that is real harm.
+func stake(p *lint.Pass, x exposure) (loss string, harm bool) {
+	switch what, data := p.Graph.Data(x.Node); {
+	case data:
+		return what, true
+	case x.GroupKind == kinds.CRD:
+		return "every " + cmp.Or(x.Get("spec", "names", "kind").Str(), "object of its kind") + " in the cluster", true
+	case x.GroupKind == kinds.Namespace && len(x.holds.data) > 0:
+		return "all that is in it, including " + sampled(x.holds.data), true
+	case kinds.Custom(x.GroupKind):
+		return "", p.Settings.AllCustomResources || p.Graph.Defines(x.GroupKind) && !kinds.Describe(&x.Object).Harmless
+	}
+	return "", false
+}
+
+// sampled names the first of some objects, and counts the others.
+func sampled(nodes []*graph.Node) string {
+	name := nodes[0].Kind + " " + nodes[0].Name
+	if hasClaims(nodes[0]) {
+		name = "the claims of " + name
+	}
+	switch others := len(nodes) - 1; {
+	case others >= maxRelated:
+		return fmt.Sprintf("%s and at least %d more", name, others)
+	case others > 0:
+		return fmt.Sprintf("%s and %d more", name, others)
+	}
+	return name
+}
+
+func related(nodes []*graph.Node, message string) (places []lint.Related) {
+	for _, n := range nodes[:min(len(nodes), maxRelated)] {
+		places = append(places, lint.Related{Site: lint.At(n, ""), Message: message})
+	}
+	return places
+}

@@ -1,0 +1,144 @@
+package rules
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+var namespaceMissing = lint.Rule{
+	Name: "namespace-missing", Pack: lint.Teardown, Severity: lint.Warning,
+	Check: func(p *lint.Pass) {
+		// What no deployer claims may be applied to any cluster, beside any app.
+		anywhere, unclaimed := &namespaces{}, &namespaces{}
+		byCluster := map[string]*namespaces{}
+		for _, app := range p.Graph.Apps {
+			if byCluster[app.Cluster] == nil {
+				byCluster[app.Cluster] = &namespaces{}
+			}
+			byCluster[app.Cluster].add(app)
+			if app.Claim != graph.Snapshot {
+				anywhere.add(app)
+			}
+			if !placed(app) {
+				unclaimed.add(app)
+			}
+		}
+		declares := map[*namespaces]bool{}
+		for _, app := range p.Graph.Apps {
+			known := []*namespaces{anywhere}
+			switch {
+			case app.Claim == graph.Snapshot:
+				known = []*namespaces{byCluster[app.Cluster]}
+			case placed(app):
+				known = []*namespaces{byCluster[app.Cluster], unclaimed}
+			}
+			if _, done := declares[known[0]]; !done {
+				declares[known[0]] = known[0].mostlyCreated()
+			}
+			if declares[known[0]] {
+				checkNamespaces(p, app, known)
+			}
+		}
+	},
+}
+
+// placed reports whether it is known which cluster an app is in.
+func placed(app *graph.App) bool { return app.Claim == graph.Declared || app.Claim == graph.Snapshot }
+
+// namespaces are those that some apps create, and those that they put objects in.
+type namespaces struct {
+	created, used map[string]bool
+	// declared is set by a Namespace manifest, and vague by one whose name is filled in later.
+	declared, vague bool
+}
+
+func (s *namespaces) add(app *graph.App) {
+	if s.created == nil {
+		s.created, s.used = map[string]bool{}, map[string]bool{}
+	}
+	for _, n := range app.Nodes {
+		if n.Namespace != "" && !kinds.SystemNamespace(n.Namespace) {
+			s.used[n.Namespace] = true
+		}
+		s.declared = s.declared || n.GroupKind == kinds.Namespace
+		for _, name := range createdNamespaces(n) {
+			s.created[name], s.vague = true, s.vague || n.Unknown(name)
+		}
+	}
+	// The definition may lie in another cluster than the Namespace that it asks for.
+	if app.Definition != nil {
+		for _, name := range createdNamespaces(app.Definition) {
+			s.created[name] = true
+		}
+	}
+}
+
+// mostlyCreated reports whether the apps are in the habit of declaring their
+// Namespaces. If not, something else makes them, and a missing one means nothing.
+func (s *namespaces) mostlyCreated() bool {
+	missing := 0
+	for name := range s.used {
+		if !s.created[name] {
+			missing++
+		}
+	}
+	return s.declared && missing <= len(s.created)
+}
+
+func createdNamespaces(n *graph.Node) (names []string) {
+	if n.GroupKind == kinds.Namespace || n.Group == "project.openshift.io" {
+		return []string{n.Name}
+	}
+	if !kinds.Custom(n.GroupKind) {
+		return nil
+	}
+	spec := n.Get("spec")
+	if spec.Get("install", "createNamespace").IsTrue() {
+		names = append(names, spec.Get("targetNamespace").Str())
+	}
+	if slices.Contains(spec.Get("syncPolicy", "syncOptions").Strings(), "CreateNamespace=true") {
+		names = append(names, spec.Get("destination", "namespace").Str())
+	}
+	for _, taken := range kinds.Describe(&n.Object).Takes {
+		if taken.GroupKind == kinds.Namespace {
+			names = append(names, taken.Name)
+		}
+	}
+	return names
+}
+
+// namespaceName matches what can be a name, and so no pattern or placeholder.
+var namespaceName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`)
+
+func checkNamespaces(p *lint.Pass, app *graph.App, known []*namespaces) {
+	missing := func(name string) bool {
+		return name != "" && !kinds.SystemNamespace(name) &&
+			!slices.ContainsFunc(known, func(s *namespaces) bool { return s.created[name] }) && namespaceName.MatchString(name)
+	}
+	unsure := p.Graph.ClusterOf(app).Partial || known[0].vague || app.Claim == graph.Chart
+	noted := map[string]bool{}
+	for _, n := range app.Nodes {
+		targets := slices.DeleteFunc(kinds.TargetNamespaces(&n.Object), func(f kinds.Field) bool { return !missing(f.Text) })
+		f := lint.Finding{Remedy: "Declare the Namespace, or correct the name."}
+		switch {
+		case len(targets) > 0 && !n.Get("spec", "kubeConfig").Exists(): // which sends it to another cluster
+			f.Site, f.Note = lint.At(n, targets[0].Path), unsure
+			f.Message = fmt.Sprintf("%s names the Namespace %q, which nothing here creates, so its controller fails and tries again for ever.", targets[0].Path, targets[0].Text)
+		case !noted[n.Namespace] && !inSnapshot(n) && missing(n.Namespace):
+			f.Site, f.Note = lint.At(n, object.At("metadata", "namespace")), true
+			f.Message = fmt.Sprintf("Nothing here creates its Namespace %q, without which it cannot be applied.", n.Namespace)
+			noted[n.Namespace] = true
+		default:
+			continue
+		}
+		if inSnapshot(n) || applied(n) {
+			p.Report(f)
+		}
+	}
+}

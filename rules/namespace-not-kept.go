@@ -1,0 +1,36 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/lint"
+)
+
+var namespaceNotKept = lint.Rule{
+	Name: "namespace-not-kept", Pack: lint.Keep, Severity: lint.Warning,
+	Check: func(p *lint.Pass) {
+		exposures(p.Graph, func(n *graph.Node) bool { return n.GroupKind == kinds.Namespace }, func(x exposure) {
+			if !x.unmarked() {
+				return
+			}
+			if loss, harm := stake(p, x); harm {
+				f := x.notKept(loss)
+				f.Related = related(x.holds.data, "Its data goes with the Namespace.")
+				p.Report(f)
+				return
+			}
+			apps := slices.DeleteFunc(slices.Clone(x.holds.apps), func(n *graph.Node) bool { return n == x.App.Definition })
+			if len(apps) == 0 {
+				return
+			}
+			// What the Namespace's own app declares leaves with that app in any case.
+			foreign := slices.IndexFunc(apps, func(n *graph.Node) bool { return n.App != x.App })
+			first := apps[max(foreign, 0)]
+			f := x.notKept("the apps that are defined in it, such as " + first.Kind + " " + first.Name)
+			f.Related, f.Note = related(apps, "It goes with the Namespace."), f.Note || foreign < 0
+			p.Report(f)
+		})
+	},
+}

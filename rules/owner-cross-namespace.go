@@ -1,0 +1,47 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/lint"
+)
+
+var ownerCrossNamespace = lint.Rule{
+	Name: "owner-cross-namespace", Pack: lint.Owners, Severity: lint.Error,
+	Check: func(p *lint.Pass) {
+		checkOwners(p, crossNamespaceOwner, func(n owned, o graph.Owner) lint.Finding {
+			f := lint.Finding{
+				Site:    lint.At(n.Node, o.Path),
+				Message: fmt.Sprintf("Its owner %s is in namespace %q. Owners are looked up in the object's own namespace, so %s.", ownerName(o), o.Namespace, n.collected()),
+				Remedy:  "Remove the reference, and record the owner in labels.",
+				Related: ownerDeclared(o),
+				Fix:     swapOwners(p.Graph, n),
+			}
+			if n.namesNamespace(o) {
+				f.Path = o.Path.Key("namespace")
+				f.Message = fmt.Sprintf("Its owner reference names namespace %q, and a reference has no such field. The manifest is rejected, or the field is dropped and %s.", o.Namespace, n.collected())
+			} else {
+				// A uid that is filled in later may be that of a namesake which a gap hides.
+				f.Note = n.Unknown(o.UID) && p.Graph.ClusterOf(n.App).Partial
+			}
+			return f
+		})
+	},
+}
+
+func (n owned) namesNamespace(o graph.Owner) bool { return n.Body.At(o.Path).Get("namespace").Exists() }
+
+func swapOwners(g *graph.Graph, n owned) *lint.Fix {
+	refs := n.with(crossNamespaceOwner)
+	mayBeRejected := slices.ContainsFunc(refs, func(o graph.Owner) bool { return o.UID == "" || o.Controller || n.namesNamespace(o) })
+	if mayBeRejected && len(n.with(staleOwner, malformedOwner)) > 0 {
+		return n.disown(g)
+	}
+	fix := &lint.Fix{Title: swapOwnerTitle, Edits: n.removal(refs)}
+	if precious(g, n.Node) {
+		fix.Risk = exposesData
+	}
+	return fix
+}

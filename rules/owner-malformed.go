@@ -1,0 +1,33 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/lint"
+)
+
+var ownerMalformed = lint.Rule{
+	Name: "owner-malformed", Pack: lint.Owners, Severity: lint.Error,
+	Check: func(p *lint.Pass) {
+		checkOwners(p, malformedOwner, func(n owned, o graph.Owner) lint.Finding {
+			f := lint.Finding{
+				Site:    lint.At(n.Node, o.Path),
+				Message: fmt.Sprintf("The API server rejects its owner reference: %s.", o.Reason),
+				Remedy:  "Remove the reference. Do not repair it: once it resolves, a uid that is not the live owner's gets the object deleted.",
+				Fix:     n.disown(p.Graph),
+			}
+			if o.Field != "" {
+				f.Path = o.Path.Key(o.Field)
+			}
+			if o.Status.Shields() {
+				outcome := "The object stays when its owner goes"
+				if o.Block {
+					outcome += ", and a foreground deletion of the owner hangs"
+				}
+				f.Message = fmt.Sprintf("Its owner reference never resolves: %s. %s.", o.Reason, outcome)
+			}
+			return f
+		})
+	},
+}

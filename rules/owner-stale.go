@@ -1,0 +1,56 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+var ownerStale = lint.Rule{
+	Name: "owner-stale", Pack: lint.Owners, Severity: lint.Warning,
+	Check: func(p *lint.Pass) {
+		checkOwners(p, staleOwner, func(n owned, o graph.Owner) lint.Finding {
+			f := lint.Finding{
+				Site:    lint.At(n.Node, o.Path.Key("uid")),
+				Message: fmt.Sprintf("The uid %q of its owner %s is written down, and a cluster gives out its own. Wherever the two differ, %s.", o.UID, ownerName(o), n.collected()),
+				Remedy:  "Remove the reference, or have a controller set it at run time.",
+				Fix:     n.disown(p.Graph),
+			}
+			if inSnapshot(n.Node) {
+				f.Message = fmt.Sprintf("Its owner %s is gone: %s. Unless the snapshot left the owner out, %s.", ownerName(o), o.Reason, n.collected())
+				f.Remedy = "Remove the reference from the live object if it should stay."
+			}
+			return f
+		})
+		for set := range ofKind(p.Graph, kinds.StatefulSet) {
+			checkClaimOwners(p, set)
+		}
+	},
+}
+
+// checkClaimOwners covers the one template whose owner references are copied to
+// the objects that are made from it.
+func checkClaimOwners(p *lint.Pass, set *graph.Node) {
+	templates := object.At("spec", "volumeClaimTemplates")
+	f := lint.Finding{
+		Remedy: "Remove the reference.",
+		Fix:    &lint.Fix{Title: "Remove the owner references of the claim templates", Risk: "a live StatefulSet's claim templates cannot change, so it has to be created again"},
+	}
+	for i, template := range set.Body.At(templates).Items() {
+		uid := template.Get("metadata", "ownerReferences").Index(0).Get("uid").Str()
+		if uid == "" || set.Unknown(uid) || inSnapshot(set) {
+			continue
+		}
+		refs := templates.Index(i).Key("metadata", "ownerReferences")
+		if f.Fix.Edits = append(f.Fix.Edits, object.Remove(refs)); f.Node == nil {
+			f.Site = lint.At(set, refs.Index(0).Key("uid"))
+			f.Message = fmt.Sprintf("Its claims get an owner with the uid %q, and a cluster gives out its own. Wherever the two differ, the garbage collector deletes the claims.", uid)
+		}
+	}
+	if f.Node != nil {
+		p.Report(f)
+	}
+}

@@ -1,0 +1,154 @@
+package rules
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// ownerFault is what is wrong with an owner reference. Each has its own rule.
+type ownerFault uint8
+
+const (
+	soundOwner ownerFault = iota
+	crossNamespaceOwner
+	wrongScopeOwner
+	malformedOwner
+	staleOwner
+)
+
+func faultOf(n *graph.Node, o graph.Owner) ownerFault {
+	switch o.Status {
+	case graph.OwnerCrossNamespace:
+		return crossNamespaceOwner
+	case graph.OwnerWrongScope:
+		return wrongScopeOwner
+	case graph.OwnerMalformed, graph.OwnerUnresolvable:
+		return malformedOwner
+	case graph.OwnerStale:
+		return staleOwner
+	case graph.OwnerValid, graph.OwnerUnknown:
+	}
+	if inSnapshot(n) || n.Unknown(o.UID) {
+		return soundOwner
+	}
+	return staleOwner
+}
+
+// owned is an object with its owner references.
+type owned struct {
+	*graph.Node
+	owners []graph.Owner
+}
+
+// with returns the references that have one of the faults.
+func (n owned) with(faults ...ownerFault) []graph.Owner {
+	return slices.DeleteFunc(slices.Clone(n.owners), func(o graph.Owner) bool { return !slices.Contains(faults, faultOf(n.Node, o)) })
+}
+
+func (n owned) faulty() []graph.Owner {
+	return n.with(crossNamespaceOwner, wrongScopeOwner, malformedOwner, staleOwner)
+}
+
+// checkOwners reports each object that has a fault once, at its first such reference.
+func checkOwners(p *lint.Pass, fault ownerFault, describe func(owned, graph.Owner) lint.Finding) {
+	for node := range p.Graph.Nodes() {
+		n := owned{node, p.Graph.Owners(node)}
+		refs := n.with(fault)
+		if len(refs) == 0 || !inSnapshot(node) && !applied(node) {
+			continue
+		}
+		f := describe(n, refs[0])
+		for _, other := range refs[1:min(len(refs), maxRelated)] {
+			f.Related = append(f.Related, lint.Related{Site: lint.At(node, other.Path), Message: "So does this reference."})
+		}
+		report(p, f)
+	}
+}
+
+// collected says what the garbage collector does to an object with a dead owner.
+func (n owned) collected() string {
+	switch {
+	case slices.ContainsFunc(n.owners, func(o graph.Owner) bool { return o.Status.Shields() }):
+		return "only an unresolvable reference beside it stops the garbage collector from deleting this object"
+	case len(n.with(soundOwner)) > 0:
+		return "the garbage collector drops the reference"
+	}
+	return "the garbage collector deletes this object at once"
+}
+
+func ownerName(o graph.Owner) string { return fmt.Sprintf("%s %q", o.Kind, o.Name) }
+
+func ownerDeclared(o graph.Owner) []lint.Related {
+	if o.Node == nil {
+		return nil
+	}
+	return []lint.Related{{Site: lint.At(o.Node, ""), Message: "The owner is declared here."}}
+}
+
+// disown removes every faulty reference, never only some: one that is rejected
+// or unresolvable is all that stops a stale one from deleting the object.
+func (n owned) disown(g *graph.Graph) *lint.Fix {
+	fix := &lint.Fix{Title: "Remove the owner reference", Risk: "whatever should have deleted the object with its owner needs another way"}
+	refs := n.faulty()
+	switch {
+	case len(refs) > 1:
+		fix.Title = fmt.Sprintf("Remove the %d faulty owner references", len(refs))
+	case len(n.with(crossNamespaceOwner, wrongScopeOwner)) > 0:
+		fix.Title = swapOwnerTitle
+	}
+	if precious(g, n.Node) {
+		fix.Risk = exposesData
+	}
+	fix.Edits = n.removal(refs)
+	return fix
+}
+
+const (
+	swapOwnerTitle = "Swap the owner reference for prunelint/owner-* labels"
+	exposesData    = "it holds data, and a deployer that spares objects with owners, as Argo CD does, may then delete it"
+)
+
+// precious reports whether deleting n can destroy data, directly or not.
+func precious(g *graph.Graph, n *graph.Node) bool {
+	_, data := g.Data(n)
+	return data || n.GroupKind == kinds.CRD || n.GroupKind == kinds.Namespace || kinds.MakesApp(n.GroupKind)
+}
+
+var labelValue = regexp.MustCompile(`^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$`)
+
+// removal removes references, and records each misplaced owner in labels.
+func (n owned) removal(refs []graph.Owner) (edits []object.Edit) {
+	number := 0
+	for _, o := range refs {
+		if fault := faultOf(n.Node, o); fault != crossNamespaceOwner && fault != wrongScopeOwner {
+			continue
+		}
+		var suffix string
+		for taken := true; taken; taken = n.Label("prunelint/owner-kind"+suffix) != "" {
+			if number++; number > 1 {
+				suffix = fmt.Sprintf("-%d", number)
+			}
+		}
+		for _, part := range [...][2]string{{"kind", o.Kind}, {"name", o.Name}, {"namespace", o.Namespace}} {
+			key, value := "prunelint/owner-"+part[0]+suffix, part[1]
+			if labelValue.MatchString(value) {
+				edits = append(edits, object.Set(object.LabelPath(key), object.String(value)))
+			} else if value != "" {
+				edits = append(edits, object.Set(object.AnnotationPath(key), object.String(value)))
+			}
+		}
+	}
+	if len(refs) == len(n.owners) {
+		return append(edits, object.Remove(object.At("metadata", "ownerReferences")))
+	}
+	for _, o := range slices.Backward(refs) {
+		edits = append(edits, object.Remove(o.Path))
+	}
+	return edits
+}

@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+var sharedObject = lint.Rule{
+	Name: "shared-object", Pack: lint.Teardown, Severity: lint.Warning,
+	Check: func(p *lint.Pass) {
+		for _, cluster := range p.Graph.Clusters {
+			copies := map[object.ID][]*graph.Node{}
+			var shared []object.ID
+			for _, app := range cluster.Apps {
+				if app.Claim != graph.Declared {
+					continue
+				}
+				for _, n := range app.Nodes {
+					known := copies[n.ID]
+					located := n.Namespace != "" || p.Graph.Kind(n.GroupKind).Scope != kinds.Namespaced
+					if len(known) > 0 && known[len(known)-1].App == app || !located || !managed(n) {
+						continue
+					}
+					if copies[n.ID] = append(known, n); len(known) == 1 {
+						shared = append(shared, n.ID)
+					}
+				}
+			}
+			for _, id := range shared {
+				p.Report(describeSharing(p.Graph, copies[id]))
+			}
+		}
+	},
+}
+
+func describeSharing(g *graph.Graph, copies []*graph.Node) lint.Finding {
+	n := copies[1]
+	f := lint.Finding{Site: lint.At(n, ""), Remedy: "Deploy a keep marker on it first, and then leave it in one app."}
+	var names []string
+	for _, c := range copies[:min(len(copies), maxRelated)] {
+		names = append(names, c.App.Name)
+		if c != n {
+			f.Related = append(f.Related, lint.Related{Site: lint.At(c, ""), Message: "App " + c.App.Name + " manages it too."})
+		}
+	}
+	if more := len(copies) - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("%d more", more))
+	}
+	deleted := slices.ContainsFunc(copies, func(c *graph.Node) bool {
+		return g.Judge(c, deployer.Prune).Deletes() || g.Judge(c, deployer.Teardown).Deletes()
+	})
+	writers := slices.DeleteFunc(slices.Clone(copies), func(c *graph.Node) bool { return syncOf(c).CreateOnly })
+	harm := "When one of them drops it or is deleted, it can go from under the rest."
+	switch {
+	case deleted:
+	case slices.ContainsFunc(writers, func(c *graph.Node) bool { return !c.Body.Equal(writers[0].Body) }):
+		harm, f.Remedy = "They declare it differently, so each sync undoes the last.", "Leave it in one app."
+	default:
+		harm, f.Remedy, f.Note = "None of them deletes it, but each claims it as its own.", "Leave it in one app.", true
+	}
+	f.Message = fmt.Sprintf("Apps %s manage it in one cluster. %s", listed(names, "and"), harm)
+	return f
+}

@@ -1,0 +1,46 @@
+package rules
+
+import (
+	"strings"
+
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+const ttlKey = "ttlSecondsAfterFinished"
+
+// ttlPath returns the one place where a Job or a CronJob takes a TTL.
+func ttlPath(n *graph.Node) object.Path {
+	if n.GroupKind == kinds.CronJob {
+		return object.At("spec", "jobTemplate", "spec", ttlKey)
+	}
+	return object.At("spec", ttlKey)
+}
+
+// writtenTTLs returns every place in n that is meant to set a TTL.
+func writtenTTLs(n *graph.Node) (paths []object.Path) {
+	var walk func(v object.Value, path object.Path)
+	walk = func(v object.Value, path object.Path) {
+		for key, value := range v.Entries() {
+			switch {
+			case strings.EqualFold(key, ttlKey) && value.Exists():
+				paths = append(paths, path.Key(key))
+			case key == "spec" || key == "jobTemplate" || key == "template" || key == "metadata":
+				walk(value, path.Key(key))
+			}
+		}
+	}
+	walk(n.Body, "")
+	return paths
+}
+
+// generated reports whether the API server names n, so that no deployer can
+// miss it once it is gone.
+func generated(n *graph.Node) bool { return n.FreshName && n.Get("metadata", "name").Str() == "" }
+
+// reruns reports whether a reconciler would run a Job again once it is gone.
+func reruns(job *graph.Node, s deployer.Sync) bool {
+	return job.GroupKind == kinds.Job && s.Restore.When == deployer.RestoredBySync && !generated(job)
+}

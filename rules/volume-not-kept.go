@@ -1,0 +1,36 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+var volumeNotKept = lint.Rule{
+	Name: "volume-not-kept", Pack: lint.Keep, Severity: lint.Warning,
+	Check: func(p *lint.Pass) {
+		exposures(p.Graph, isVolume, func(x exposure) {
+			loss, harm := stake(p, x)
+			if !harm || !x.unmarked() {
+				return
+			}
+			f := x.notKept(loss)
+			// Keeping the claims is better than keeping a workload that runs on without its app.
+			if policy := object.At("spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted"); x.Body.At(policy).Str() == "Delete" {
+				f.Path = policy
+				f.Message = fmt.Sprintf("With whenDeleted: Delete, its volume claims go when it does: %s.", x.how())
+				if f.Remedy = "Set whenDeleted to Retain."; !syncOf(x.Node).CreateOnly {
+					f.Fix, f.NoFix = &lint.Fix{Title: "Set whenDeleted to Retain", Edits: []object.Edit{object.Set(policy, object.String("Retain"))}}, ""
+				}
+			}
+			p.Report(f)
+		})
+	},
+}
+
+func isVolume(n *graph.Node) bool {
+	return n.GroupKind == kinds.PVC || n.GroupKind == kinds.PV || n.GroupKind == kinds.StatefulSet
+}
