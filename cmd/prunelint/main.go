@@ -47,6 +47,7 @@ func commands() []*cli.Command {
 		fixCommand(),
 		rulesCommand(),
 		explainCommand(),
+		completionCommand(),
 	}
 }
 
