@@ -1,73 +1,80 @@
 // Package kustomize builds kustomizations in process, offline, and says where
 // each object came from.
+//
+// kustomize's own generators, transformers and patch code change the objects.
+// This package takes the place of krusty, which drives them: krusty fetches
+// remote entries whatever its options, stops at the first error without saying
+// which entry gave it, and compares each object with all the others. The tests
+// hold the two to the same results.
 package kustomize
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
+	"sync/atomic"
+	"time"
+
+	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/prunelint/prunelint/internal/object"
 )
 
+// timeLimit bounds one build.
+const timeLimit = 30 * time.Second
+
 // Hooks do the work for which kustomize would start a program.
 type Hooks struct {
 	// Function is prunelint's own function. It returns the objects that it was
-	// given, edited, in their order.
+	// given, edited, in their order. Without it, they stay as they are.
 	Function func(config object.Value, objects []object.Object) ([]object.Object, error)
-	// Chart renders a helmCharts entry.
+	// Chart renders a helmCharts entry. Without it, each is a gap.
 	Chart func(ctx context.Context, chart Chart) object.Batch
-}
-
-// Chart is a helmCharts entry.
-type Chart struct {
-	// Dir is where kustomize looks for the chart, from the repository's root. A
-	// chart with a Repo may be missing from there.
-	Dir                 string
-	Name, Version, Repo string
-	// ReleaseName and Namespace have Helm's defaults filled in.
-	ReleaseName, Namespace string
-	// Values are merged in order, over the chart's own.
-	Values      []object.Value
-	IncludeCRDs bool
-	Place       object.Place
 }
 
 // Request asks for one build. Paths lead from the repository's root.
 type Request struct {
 	Dir string
-	// Resources are the files and folders to build in place of Dir's kustomization.
+	// Resources, unless nil, are the files and folders to build in place of Dir's
+	// kustomization.
 	Resources []string
-	// Objects, already rendered, are built in its place too, and keep their origins.
+	// Objects, unless nil, are built in its place too, and keep their origins.
 	Objects []object.Object
-	// Edit holds kustomization fields that a deployer merges in, and EditPlace is
-	// where they are written.
-	Edit      object.Value
+	// Edit holds kustomization fields that a deployer merges in: lists are
+	// appended, maps merged and the rest replaced. Its paths lead from Dir.
+	Edit object.Value
+	// EditPlace is where those fields are written.
 	EditPlace object.Place
 	// Unrestricted lets a kustomization name files outside its own folder.
 	Unrestricted bool
 }
 
-// Refs is what a kustomization names, as paths from the repository's root.
-type Refs struct {
-	Component bool
-	// Dirs are kustomizations and components, and Charts are chart folders.
-	Dirs, Files, Charts []string
-}
-
-// Builder builds the kustomizations of one repository. It is safe for concurrent use.
+// Builder builds the kustomizations of one repository, which must not change
+// under it. It is safe for concurrent use.
 type Builder struct {
-	fsys  fs.FS
-	hooks Hooks
+	fsys      fs.FS
+	hooks     Hooks
+	timeLimit time.Duration
+
+	found          memo[string, found]
+	kustomizations memo[string, kustomization]
+	refs           memo[string, Refs]
+	manifests      memo[manifestKey, *manifests]
+	manifestNodes  atomic.Int64 // held by manifests
+	specFiles      memo[string, *fieldSpecs]
+	mergedSpecs    memo[[2]*fieldSpecs, *fieldSpecs]
 }
 
 // NewBuilder returns a Builder that reads nothing but fsys.
-func NewBuilder(fsys fs.FS, hooks Hooks) *Builder { return &Builder{fsys: fsys, hooks: hooks} }
+func NewBuilder(fsys fs.FS, hooks Hooks) *Builder {
+	return &Builder{fsys: fsys, hooks: hooks, timeLimit: timeLimit}
+}
 
 // FileIn returns the path of the kustomization file in dir.
 func FileIn(fsys fs.FS, dir string) (file string, ok bool) {
-	for _, name := range []string{"kustomization.yaml", "kustomization.yml", "Kustomization"} {
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
 		file = path.Join(dir, name)
 		if info, err := fs.Stat(fsys, file); err == nil && !info.IsDir() {
 			return file, true
@@ -76,16 +83,70 @@ func FileIn(fsys fs.FS, dir string) (file string, ok bool) {
 	return "", false
 }
 
-// Inspect reads the kustomization in dir without building it.
-func (b *Builder) Inspect(dir string) Refs { return Refs{} }
-
-// Build renders a request.
+// Build renders a request, without CRD schemas. An entry that is unknown offline
+// gives a gap, one that is wrong gives a fault, and the rest is still built.
+// Objects come in the order of their declaration; one declared twice comes twice.
 func (b *Builder) Build(ctx context.Context, r Request) object.Batch {
-	file, _ := FileIn(b.fsys, r.Dir)
-	return object.Batch{Gaps: []object.Gap{{Reason: "Kustomizations are not rendered yet.", Place: object.Place{File: file}}}}
+	var objects []object.Object
+	batch, ok := b.run(ctx, r, func(run *build) { objects = run.root(r).finish() })
+	if ok {
+		batch.Objects = objects
+	}
+	return batch
 }
 
-// AddPatch returns the kustomization with an inline patch that makes the edits to target.
-func (b *Builder) AddPatch(ctx context.Context, kustomization []byte, target *object.Object, edits []object.Edit) ([]byte, error) {
-	return nil, errors.New("patches are not written yet")
+// run does work within the limits, as often as it asks to start again. Unless
+// ok, it was cut short, and what it writes to must not be read.
+func (b *Builder) run(ctx context.Context, r Request, work func(*build)) (_ object.Batch, ok bool) {
+	limited, cancel := context.WithTimeout(ctx, b.timeLimit)
+	defer cancel()
+
+	// A call into kustomize cannot be interrupted, so it is left to end alone.
+	done := make(chan *build, 1)
+	go func() {
+		needs := needs{wholeFiles: map[string]bool{}}
+		for {
+			run := newBuild(limited, b, needs, r.Unrestricted)
+			run.do(work)
+			if needs = run.needs; !errors.Is(run.halt, errStartAgain) {
+				done <- run
+				return
+			}
+		}
+	}()
+
+	var out object.Batch
+	var halt error
+	select {
+	case run := <-done:
+		if out, halt = run.batch(), run.halt; halt == nil {
+			return out, true
+		}
+	case <-limited.Done():
+	}
+	switch {
+	case ctx.Err() != nil:
+		out, halt = object.Batch{}, gap("The build was interrupted.")
+	case limited.Err() != nil:
+		out, halt = object.Batch{}, fault("Split it into smaller kustomizations.", "The build takes longer than the limit of %s.", b.timeLimit)
+	}
+	at := r.EditPlace
+	if files := b.filesIn(r.Dir); r.readsDir() && len(files) > 0 {
+		at = object.Place{File: files[0]}
+		out.Files = append(out.Files, at.File)
+	}
+	explain(halt, "The kustomization cannot be built").addTo(&out, at)
+	return out, false
+}
+
+func (r Request) readsDir() bool { return r.Dir != "" && r.Resources == nil && r.Objects == nil }
+
+// guarded turns a panic, of which kustomize has many on odd input, into an error.
+func guarded(f func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return f()
 }

@@ -1,0 +1,115 @@
+package kustomize
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+const (
+	// maxGrowth bounds the YAML nodes that a build makes beyond those written in
+	// its files: by aliases, by reading a file again, and by copying fields.
+	maxGrowth = 2_000_000
+	// layerCost is what entering a kustomization counts towards maxGrowth.
+	layerCost = 20
+)
+
+// errStartAgain halts a build that has found a new need.
+var errStartAgain = errors.New("start again")
+
+// needs are the slow things that a build does only once it has asked for them.
+type needs struct {
+	// wholeFiles are read with their CRD schemas.
+	wholeFiles map[string]bool
+	// ownOpenAPI gives the build the process-wide schema to itself.
+	ownOpenAPI bool
+}
+
+// build is one attempt at a Request.
+type build struct {
+	*Builder
+	needs
+	ctx          context.Context
+	unrestricted bool
+
+	out      object.Batch
+	reported map[report]bool
+	reads    map[string]int
+	// blanked are the files that were read without their CRD schemas.
+	blanked map[string]bool
+	// visiting are the folders of the kustomizations that are open.
+	visiting []string
+	growth   int
+	// holdsOpenAPI says that this attempt has the schema to itself.
+	holdsOpenAPI bool
+	// halt, once set, ends the build with no objects.
+	halt error
+}
+
+type report struct {
+	message string
+	at      object.Place
+}
+
+func newBuild(ctx context.Context, b *Builder, n needs, unrestricted bool) *build {
+	return &build{Builder: b, needs: n, ctx: ctx, unrestricted: unrestricted, reported: map[report]bool{}, reads: map[string]int{}, blanked: map[string]bool{}}
+}
+
+func (b *build) do(work func(*build)) {
+	defer b.holdOpenAPI()()
+	if err := guarded(func() error { work(b); return nil }); err != nil {
+		b.stop(err)
+	}
+}
+
+func (b *build) stop(err error) { b.halt = cmp.Or(b.halt, err) }
+
+// halted is asked before each piece of work.
+func (b *build) halted() bool {
+	b.yieldOpenAPI()
+	b.stop(b.ctx.Err())
+	return b.halt != nil
+}
+
+func (b *build) grow(nodes int) {
+	if b.growth += max(nodes, 0); b.growth > maxGrowth {
+		b.stop(fault("Look for bases, aliases or copied fields that multiply each other.",
+			"The build grows by more than the limit of %d YAML nodes.", maxGrowth))
+	}
+}
+
+func (b *build) report(at object.Place, p problem) {
+	if b.isNew(p.message, at) {
+		p.addTo(&b.out, at)
+	}
+}
+
+// absorb takes the gaps, faults and files of a batch.
+func (b *build) absorb(batch object.Batch) {
+	for _, g := range batch.Gaps {
+		b.report(g.Place, problem{message: g.Reason})
+	}
+	for _, f := range batch.Faults {
+		if b.isNew(f.Message, f.Place) {
+			b.out.Faults = append(b.out.Faults, f)
+		}
+	}
+	for _, file := range batch.Files {
+		b.reads[file]++
+	}
+}
+
+func (b *build) isNew(message string, at object.Place) bool {
+	seen := b.reported[report{message, at}]
+	b.reported[report{message, at}] = true
+	return !seen
+}
+
+func (b *build) batch() object.Batch {
+	b.out.Files = slices.Sorted(maps.Keys(b.reads))
+	return b.out
+}

@@ -1,0 +1,181 @@
+package kustomize
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+	k8syaml "sigs.k8s.io/yaml"
+
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// kustomization is the valid part of a kustomization file.
+type kustomization struct {
+	file   string
+	fields object.Value
+	// problems says what was left out.
+	problems object.Batch
+}
+
+func (b *Builder) kustomization(file string) kustomization {
+	return b.kustomizations.get(file, func() kustomization {
+		data, err := b.read(file)
+		if err != nil {
+			k := kustomization{file: file}
+			unreadable(file, err).addTo(&k.problems, object.Place{File: file})
+			return k
+		}
+		return parseKustomization(file, data)
+	})
+}
+
+func parseKustomization(file string, data []byte) kustomization {
+	k := kustomization{file: file}
+	if fields, err := firstValue(data); err != nil {
+		k.problems = brokenDocuments(file, data)
+	} else {
+		k.fields = validFields(fields, object.Place{File: file}, &k.problems)
+	}
+	return k
+}
+
+// validFields drops what kustomize would not accept, and gives a fault for each.
+// A bad item of a list becomes null, so that the others keep their indexes.
+func validFields(fields object.Value, at object.Place, problems *object.Batch) object.Value {
+	if _, err := decodeStrictly[types.Kustomization](fields); err == nil {
+		return fields
+	}
+	if fields.Type() != object.MapType {
+		fault("Write its fields, such as resources, as keys.", "The kustomization is a %s, not a map.", fields.Type()).addTo(problems, at)
+		return object.Value{}
+	}
+	for key, value := range fields.Entries() {
+		check := func(v object.Value, path object.Path) bool {
+			_, err := decodeStrictly[types.Kustomization](object.Map(object.Entry{Key: key, Value: v}))
+			if err != nil {
+				explain(err, "The kustomization's "+path.String()+" is not valid").addTo(problems, at.Below(path))
+			}
+			return err == nil
+		}
+		if value.Type() != object.ListType {
+			if !check(value, object.At(key)) {
+				fields = fields.With(key, object.Value{})
+			}
+			continue
+		}
+		if !check(object.List(), object.At(key)) {
+			fields = fields.With(key, object.Value{})
+			continue
+		}
+		items := itemsOf(value)
+		for i, item := range items {
+			if !check(object.List(item), object.At(key).Index(i)) {
+				items[i] = object.Null()
+			}
+		}
+		fields = fields.With(key, object.List(items...))
+	}
+	return fields
+}
+
+func decodeStrictly[T any](v object.Value) (T, error) {
+	var out T
+	decoder := json.NewDecoder(strings.NewReader(v.String()))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&out)
+	return out, err
+}
+
+func itemsOf(list object.Value) []object.Value {
+	var items []object.Value
+	for _, item := range list.Items() {
+		items = append(items, item)
+	}
+	return items
+}
+
+// declaration is a kustomization with a deployer's edit merged in.
+type declaration struct {
+	types.Kustomization
+	kustomization
+	edit      object.Value
+	editPlace object.Place
+}
+
+// declare decodes k afresh, since kustomize writes to the structs that it is given.
+func declare(k kustomization, edit object.Value, editPlace object.Place) declaration {
+	d := declaration{kustomization: k, edit: edit, editPlace: editPlace}
+	merged := k.fields
+	for key, value := range edit.Entries() {
+		switch own := merged.Get(key); value.Type() {
+		case object.ListType:
+			value = object.List(append(itemsOf(own), itemsOf(value)...)...)
+		case object.MapType:
+			for name, entry := range value.Entries() {
+				own = own.With(name, entry)
+			}
+			value = own
+		default:
+			if value.Text() == "" {
+				continue
+			}
+		}
+		merged = merged.With(key, value)
+	}
+	d.Kustomization, _ = decodeStrictly[types.Kustomization](merged) // both parts are valid
+
+	// A deployer's image replaces the kustomization's own of that name.
+	own := min(k.fields.Get("images").Len(), len(d.Images))
+	for i, image := range d.Images[:own] {
+		if slices.ContainsFunc(d.Images[own:], func(other types.Image) bool { return other.Name == image.Name }) {
+			d.Images[i] = types.Image{}
+		}
+	}
+	return d
+}
+
+// field returns where a field is written.
+func (d *declaration) field(key string) object.Place {
+	if d.file == "" || d.edit.Get(key).Exists() {
+		return d.editPlace.Below(object.At(key))
+	}
+	return object.Place{File: d.file, At: object.At(key)}
+}
+
+// entry is an item of one of a declaration's lists.
+type entry[T any] struct {
+	value T
+	at    object.Place
+}
+
+// entries pairs the items of the list at key with their places, and skips those
+// that are null.
+func entries[T any](d *declaration, key string, list []T) []entry[T] {
+	if len(list) == 0 {
+		return nil
+	}
+	own := d.fields.Get(key).Len()
+	written := append(itemsOf(d.fields.Get(key)), itemsOf(d.edit.Get(key))...)
+	var out []entry[T]
+	for i, value := range list {
+		at := object.Place{File: d.file, At: object.At(key).Index(i)}
+		if i < len(written) && !written[i].Exists() {
+			continue
+		}
+		if i >= own && i < len(written) {
+			at = d.editPlace.Below(object.At(key).Index(i - own))
+		}
+		out = append(out, entry[T]{value, at})
+	}
+	return out
+}
+
+// decodeLoosely ignores unknown fields and takes a number for a string, as
+// kustomize does in the configuration of a plugin.
+func decodeLoosely[T any](v object.Value) (T, error) {
+	var out T
+	err := k8syaml.Unmarshal([]byte(v.String()), &out)
+	return out, err
+}
