@@ -14,6 +14,12 @@ type Release struct {
 	// Values are merged in order over the chart's own, and Set over those.
 	Values []object.Value
 	Set    []Parameter
+	// Archives are folders in which to look for the archives of dependencies
+	// that the chart does not vendor.
+	Archives []string
+	// TemplateOnly says that the deployer only runs `helm template`, so that
+	// the revision is always 1.
+	TemplateOnly bool
 	// SkipCRDs leaves out the crds/ folders.
 	SkipCRDs bool
 	// Incomplete says that some values are unknown offline, or that nobody
@@ -24,6 +30,7 @@ type Release struct {
 }
 
 // Parameter is one --set argument, or one --set-string with ForceString.
+// A comma in Value is part of it, unless Value is a {list}.
 type Parameter struct {
 	Name, Value string
 	ForceString bool

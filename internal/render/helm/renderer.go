@@ -1,37 +1,196 @@
 package helm
 
 import (
+	"bytes"
 	"context"
+	"encoding/gob"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"runtime"
+	"slices"
 
 	"github.com/prunelint/prunelint/internal/object"
 )
 
-// Renderer renders charts. It is safe for concurrent use.
-type Renderer struct{}
-
-// NewRenderer returns a Renderer, which must be closed.
-func NewRenderer() *Renderer { return &Renderer{} }
-
-// Close stops the workers.
-func (r *Renderer) Close() {}
-
-// ServeIfWorker never returns in a worker process.
-func ServeIfWorker() {}
-
-// Render returns the release's objects.
-func (r *Renderer) Render(_ context.Context, _ fs.FS, rel Release) object.Batch {
-	return object.Batch{Gaps: []object.Gap{{Reason: "Charts are not rendered yet.", Place: object.Place{File: rel.Chart}}}}
+// Renderer renders charts in worker processes, because a template cannot be
+// interrupted from inside its own. It is safe for concurrent use.
+type Renderer struct {
+	limits limits
+	// slots holds one token for each worker that may run at once.
+	slots chan struct{}
+	idle  chan *process
 }
 
-// Describe reads a chart's Chart.yaml.
-func Describe(_ fs.FS, _ string) (Info, error) { return Info{}, errors.ErrUnsupported }
+// NewRenderer returns a Renderer, which starts no worker until it meets a chart.
+func NewRenderer() *Renderer {
+	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+	return &Renderer{limits: defaultLimits, slots: make(chan struct{}, workers), idle: make(chan *process, workers)}
+}
 
-// FindArchive finds a chart's archive.
-func FindArchive(_ fs.FS, _ []string, _, _ string) (file string, ok bool) { return "", false }
+// Close stops the workers. Call it when no Render is running.
+func (r *Renderer) Close() {
+	for len(r.idle) > 0 {
+		(<-r.idle).stop()
+	}
+}
 
-// Edit proposes a template that renders the edited object.
-func Edit(_ []byte, _ int, _ *object.Object, _ []object.Edit) ([]byte, error) {
-	return nil, errors.ErrUnsupported
+// Render returns the release's objects with its hooks and tests. Whatever goes
+// wrong is a gap or a fault in the batch, beside the objects that did render.
+// The objects have not been through source.Check.
+func (r *Renderer) Render(ctx context.Context, fsys fs.FS, rel Release) object.Batch {
+	r.slots <- struct{}{}
+	defer func() { <-r.slots }()
+
+	rel.Chart = path.Clean(rel.Chart)
+	files, batch := gather(fsys, rel, r.limits)
+	if len(batch.Faults) > 0 {
+		return batch
+	}
+	req := request{Release: rel, Bundle: files, Limits: r.limits, Unreadable: len(batch.Gaps) > 0}
+	// The first template that meets a limit is set aside, so that the others
+	// are still linted. A second ends the render: each may cost seconds.
+	for range 2 {
+		rendered, err := r.call(ctx, req)
+		if exceeded, ok := errors.AsType[*limitError](err); ok {
+			batch.Faults = append(batch.Faults, exceeded.fault())
+			if req.Skip = exceeded.at.Template; req.Skip != "" {
+				continue
+			}
+		} else if err != nil {
+			batch.Gaps = append(batch.Gaps, object.Gap{
+				Reason: fmt.Sprintf("The chart %s was not rendered: %v.", rel.Chart, err),
+				Place:  req.chartPlace(),
+			})
+		}
+		batch.Add(rendered)
+		break
+	}
+	return batch
+}
+
+// call has an idle or a new worker render the request.
+func (r *Renderer) call(ctx context.Context, req request) (object.Batch, error) {
+	ctx, cancel := context.WithTimeout(ctx, maxWait)
+	defer cancel()
+	if err := ctx.Err(); err != nil {
+		return object.Batch{}, err
+	}
+	var p *process
+	select {
+	case p = <-r.idle:
+	default:
+		var err error
+		if p, err = startProcess(); err != nil {
+			return object.Batch{}, fmt.Errorf("its worker process did not start: %w", err)
+		}
+	}
+	disarm := context.AfterFunc(ctx, p.kill)
+	batch, at, err := p.exchange(req)
+	if disarm() && err == nil {
+		r.idle <- p
+		return batch, nil
+	}
+	p.stop()
+	if ctx.Err() != nil {
+		return object.Batch{}, ctx.Err()
+	}
+	switch state := p.cmd.ProcessState; {
+	case state.ExitCode() == exitCPU:
+		err = &limitError{at, fmt.Sprintf("%s of processor time", req.Limits.CPU)}
+	case state.ExitCode() == exitMemory || p.stderr.tellsOfMemory():
+		err = &limitError{at, fmt.Sprintf("%s of memory", req.Limits.Memory)}
+	default:
+		err = fmt.Errorf("its worker process ended with %s while on %s", state, at.File)
+	}
+	return object.Batch{}, err
+}
+
+// limitError is a limit that ended a worker.
+type limitError struct {
+	at    progress
+	limit string
+}
+
+func (e *limitError) Error() string {
+	return fmt.Sprintf("Rendering %s went over the limit of %s.", e.at.File, e.limit)
+}
+
+func (e *limitError) fault() object.Fault {
+	return renderFault(e.at.Place, e.Error(), "Look for a loop, a recursion or a YAML alias that grows without end.")
+}
+
+// process is the parent's end of a worker.
+type process struct {
+	cmd      *exec.Cmd
+	requests *gob.Encoder
+	replies  *gob.Decoder
+	stderr   crashLog
+}
+
+func startProcess() (*process, error) {
+	// A program that does not know the argument would run as itself again,
+	// and a test binary would do so without end.
+	if !canServe.Load() {
+		return nil, errors.New("this program does not call helm.ServeIfWorker")
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	p := &process{cmd: exec.Command(self, workerArgument)}
+	p.cmd.Env = append(os.Environ(), "GOMAXPROCS=2") // one renders, one watches
+	p.cmd.Stderr = &p.stderr
+	var stdin io.Writer
+	if stdin, err = p.cmd.StdinPipe(); err != nil {
+		return nil, err
+	}
+	stdout, err := p.cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	p.requests, p.replies = gob.NewEncoder(stdin), gob.NewDecoder(stdout)
+	return p, p.cmd.Start()
+}
+
+// exchange also returns how far the worker got, in case it dies.
+func (p *process) exchange(req request) (object.Batch, progress, error) {
+	at := progress{File: req.Release.Chart, Place: req.chartPlace()}
+	err := p.requests.Encode(req)
+	for err == nil {
+		var answer reply
+		if err = p.replies.Decode(&answer); answer.Done {
+			return answer.Batch, at, err
+		} else if err == nil {
+			at = answer.Progress
+		}
+	}
+	return object.Batch{}, at, err
+}
+
+func (p *process) kill() { _ = p.cmd.Process.Kill() } // fails only if it has ended
+
+func (p *process) stop() {
+	p.kill()
+	_ = p.cmd.Wait() // the outcome is in ProcessState
+}
+
+// crashLog keeps the start of a worker's standard error. It is never shown,
+// as it may quote values.
+type crashLog []byte
+
+func (l *crashLog) Write(text []byte) (int, error) {
+	const keep = 4 << 10
+	*l = append(*l, text[:min(len(text), keep-len(*l))]...)
+	return len(text), nil
+}
+
+// tellsOfMemory reports whether the Go runtime gave up before the watchdog did.
+func (l *crashLog) tellsOfMemory() bool {
+	return slices.ContainsFunc([]string{"out of memory", "cannot allocate memory", "stack overflow", "pthread_create failed"},
+		func(words string) bool { return bytes.Contains(*l, []byte(words)) })
 }

@@ -1,0 +1,141 @@
+package helm
+
+import (
+	"archive/tar"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/source"
+)
+
+const (
+	chartFile        = "Chart.yaml"
+	requirementsFile = "requirements.yaml" // holds the dependencies of an apiVersion v1 chart
+	valuesFile       = "values.yaml"
+	fileScheme       = "file://"
+	maxChartFile     = 1 << 20
+)
+
+// Describe reads the Chart.yaml of a chart folder or archive.
+func Describe(fsys fs.FS, chart string) (Info, error) {
+	stat, err := fs.Stat(fsys, chart)
+	if err != nil {
+		return Info{}, fmt.Errorf("read the chart: %w", err)
+	}
+	var data []byte
+	if stat.IsDir() {
+		data, err = fs.ReadFile(fsys, path.Join(chart, chartFile))
+	} else {
+		data, err = archivedChartFile(fsys, chart)
+	}
+	var meta object.Value
+	if err == nil {
+		meta, err = firstDocument(data)
+	}
+	if err != nil {
+		return Info{}, fmt.Errorf("read the %s of %s: %w", chartFile, chart, err)
+	}
+	info := Info{Name: meta.Get("name").Text(), Version: meta.Get("version").Text(), Library: meta.Get("type").Str() == "library"}
+	if stat.IsDir() {
+		for _, dependency := range declaredDependencies(fsys, chart).Items() {
+			if dir, ok := localFolder(chart, dependency.Get("repository").Str()); ok {
+				info.LocalDependencies = append(info.LocalDependencies, dir)
+			}
+		}
+	}
+	return info, nil
+}
+
+// FindArchive returns the archive, directly in one of the folders, with the
+// chart's highest version in the range. An empty range takes any version. An
+// archive's file name starts with the chart's name, as `helm pull` writes it.
+func FindArchive(fsys fs.FS, folders []string, name, versionRange string) (file string, ok bool) {
+	wanted, err := semver.NewConstraint(versionRange)
+	if versionRange != "" && err != nil {
+		return "", false
+	}
+	var best *semver.Version
+	for _, folder := range folders {
+		entries, _ := fs.ReadDir(fsys, path.Clean(folder)) // a missing folder holds no archive
+		for _, entry := range entries {
+			if !strings.HasPrefix(entry.Name(), name) || !isArchive(entry.Name()) {
+				continue
+			}
+			candidate := path.Join(folder, entry.Name())
+			info, err := Describe(fsys, candidate)
+			if err != nil || info.Name != name {
+				continue
+			}
+			version, err := semver.NewVersion(info.Version)
+			if err == nil && (versionRange == "" || wanted.Check(version)) && (best == nil || version.GreaterThan(best)) {
+				file, best = candidate, version
+			}
+		}
+	}
+	return file, best != nil
+}
+
+func isArchive(file string) bool {
+	return strings.HasSuffix(file, ".tgz") || strings.HasSuffix(file, ".tar.gz")
+}
+
+// archivedChartFile streams the archive up to its Chart.yaml.
+func archivedChartFile(fsys fs.FS, file string) ([]byte, error) {
+	packed, err := fsys.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer packed.Close()
+	unpacked, err := gzip.NewReader(packed)
+	if err != nil {
+		return nil, err
+	}
+	entries := tar.NewReader(io.LimitReader(unpacked, int64(defaultLimits.Chart)))
+	for {
+		header, err := entries.Next()
+		if err != nil {
+			return nil, fmt.Errorf("the archive has none within the limit of %s: %w", defaultLimits.Chart, err)
+		}
+		if _, name, _ := strings.Cut(header.Name, "/"); name == chartFile {
+			return io.ReadAll(io.LimitReader(entries, maxChartFile))
+		}
+	}
+}
+
+func firstDocument(data []byte) (object.Value, error) {
+	docs, err := source.Values(data)
+	if err != nil {
+		return object.Value{}, err
+	}
+	if len(docs) == 0 {
+		return object.Value{}, errors.New("it is empty")
+	}
+	return docs[0], nil
+}
+
+// declaredDependencies returns the list of a chart folder's dependencies.
+// What is wrong with the files is left for the render to report.
+func declaredDependencies(fsys fs.FS, dir string) object.Value {
+	for _, name := range []string{requirementsFile, chartFile} {
+		data, _ := fs.ReadFile(fsys, path.Join(dir, name))
+		if meta, _ := firstDocument(data); meta.Get("dependencies").Exists() {
+			return meta.Get("dependencies")
+		}
+	}
+	return object.Value{}
+}
+
+// localFolder resolves a file:// repository that stays inside the file system.
+func localFolder(chart, repository string) (dir string, ok bool) {
+	relative, ok := strings.CutPrefix(repository, fileScheme)
+	dir = path.Join(chart, relative)
+	return dir, ok && !path.IsAbs(relative) && fs.ValidPath(dir)
+}

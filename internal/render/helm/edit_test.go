@@ -1,0 +1,308 @@
+package helm
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+const (
+	jobHead     = "apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: {{ .Release.Name }}\n"
+	testHelpers = `{{- define "labels" }}a: b{{ end }}{{ define "indented" }}` + "\n    a: b{{ end }}"
+)
+
+var (
+	setKeep = object.Set(object.AnnotationPath("keep"), object.String("true"))
+	setTTL  = object.Set(object.At("spec", "ttlSecondsAfterFinished"), object.Int(60))
+	// valuesOff and valuesOn take every condition in the cases both ways.
+	valuesOff = `{"extra": {}, "on": false}`
+	valuesOn  = `{"extra": {"x": "y"}, "on": true}`
+)
+
+func renderOne(t *testing.T, template, values string) object.Object {
+	t.Helper()
+	v, err := firstDocument([]byte(values))
+	must(t, err)
+	batch := shared.Render(t.Context(),
+		files{"app/Chart.yaml": plainChart, "app/templates/_a.tpl": testHelpers, "app/templates/a.yaml": template}.fs(t),
+		Release{Chart: "app", Values: []object.Value{v}})
+	if len(batch.Objects) == 0 || len(batch.Faults) > 0 {
+		t.Fatalf("%s\nrenders %s", template, summary(batch))
+	}
+	return batch.Objects[len(batch.Objects)-1]
+}
+
+// sides splits a listing whose lines start with +, - or a space.
+func sides(listing string) (before, after string) {
+	for line := range strings.Lines(strings.TrimPrefix(listing, "\n")) {
+		if line[0] != '+' {
+			before += line[1:]
+		}
+		if line[0] != '-' {
+			after += line[1:]
+		}
+	}
+	return before, after
+}
+
+// TestEdit makes each edit under both sets of values and both line ends. The
+// text must be the same, and must render as the edited object under either set.
+func TestEdit(t *testing.T) {
+	for name, c := range map[string]struct {
+		edit    object.Edit
+		listing string
+	}{
+		"no annotations": {setKeep, `
+   namespace: a # why
++  annotations:
++    keep: "true"
+   labels:
+     {{- include "labels" . | nindent 4 }}
+`},
+		"labels that indent themselves": {setKeep, `
++  annotations:
++    keep: "true"
+   labels:
+ {{- include "indented" . }}
+ spec: {}
+`},
+		"written annotations": {setKeep, `
+   annotations: # why
++      keep: "true"
+       "a": b
+`},
+		"empty annotations": {setKeep, `
+-  annotations: {}
++  annotations:
++    keep: "true"
+`},
+		"guarded values": {setKeep, `
+   annotations:
++    keep: "true"
+     {{- with .Values.extra }}
+     {{- toYaml . | nindent 4 }}
+     {{- end }}
+`},
+		"unguarded values": {setKeep, `
+   annotations:
++    keep: "true"
++    {{- if .Values.extra }}
+ {{ toYaml .Values.extra | indent 4 }}
++    {{- end }}
+`},
+		"unguarded values on the line": {setKeep, `
+-  annotations: {{- .Values.extra | toYaml | nindent 4 }}
++  annotations:
++    keep: "true"
++    {{- if .Values.extra }}
++    {{- .Values.extra | toYaml | nindent 4 }}
++    {{- end }}
+`},
+		"include": {setKeep, `
+   annotations:
++    keep: "true"
+     {{- include "labels" . | nindent 4 }}
+`},
+		"range": {setKeep, `
+   annotations:
++    keep: "true"
+   {{- range $k, $v := .Values.extra }}
+     {{ $k }}: {{ $v | quote }}
+   {{- end }}
+`},
+		"with": {setKeep, `
++  annotations:
++    keep: "true"
+   {{- with .Values.extra }}
+-  annotations:
+     {{- toYaml . | nindent 4 }}
+   {{- end }}
+`},
+		"two conditions and one line": {setKeep, `
++  annotations:
++    keep: "true"
+ {{- if .Values.on }}
+ {{- if .Values.extra }}
+-  annotations: {{ toYaml .Values.extra | nindent 4 }}
++    {{ toYaml .Values.extra | nindent 4 }}
+ {{- end }}
+   labels: {a: b}
+ {{- end }}
+`},
+		"if and else": {setKeep, `
+   {{- if .Values.on }}
+   annotations:
++    keep: "true"
+     a: b
+   {{- else }}
+   annotations:
++    keep: "true"
+     c: d
+   {{- end }}
+`},
+		"replace": {setKeep, `
+   annotations:
+-    keep: no # why
++    keep: "true" # why
+`},
+		"replace in quotes": {object.Set(object.AnnotationPath("a"), object.String("c,d")), `
+   annotations:
+-    'a': 'b'
++    'a': 'c,d'
+`},
+		"second document": {setTTL, `
+ spec: {}
+ ---
+ {{- if .Values.on }}
+ apiVersion: batch/v1
+ {{- else }}
+ apiVersion: batch/v2
+ {{- end }}
+ kind: Job
+ metadata: {name: b}
+ spec:
++  ttlSecondsAfterFinished: 60
+   template:
+     spec:
+       {{- toYaml .Values.extra | nindent 6 }}
+`},
+		"item of a list": {setKeep, `
+ ---
+ apiVersion: v1
+ kind: List
+ items:
+ {{- range list "a" "b" }}
+   - apiVersion: v1
+     kind: Secret
+     metadata:
+       name: {{ . }}
++      annotations:
++        keep: "true"
+ {{- end }}
+`},
+		"remove": {object.Remove(setTTL.Path), `
+ spec:
+-  ttlSecondsAfterFinished: 5
+   suspend: {{ .Values.on }}
+`},
+		"remove the last entry": {object.Remove(object.At("metadata", "ownerReferences").Index(0)), `
+-  ownerReferences:
+-  - kind: Job
+-    name: {{ .Release.Name }}
+-    {{- if .Values.on }}
+-    controller: true
+-    {{- end }}
+ spec: {}
+`},
+		"remove an item": {object.Remove(object.At("metadata", "finalizers").Index(1)), `
+   finalizers:
+     - a
+-    - b
+`},
+		"append": {object.Append(object.At("metadata", "finalizers"), object.String("b")), `
+   finalizers:
+-    - a
++    - a
++    - b
+`},
+	} {
+		for _, lineEnd := range []string{"\n", "\r\n"} {
+			t.Run(fmt.Sprintf("%s %q", name, lineEnd), func(t *testing.T) {
+				before, after := sides(c.listing)
+				before, after = strings.ReplaceAll(jobHead+before, "\n", lineEnd), strings.ReplaceAll(jobHead+after, "\n", lineEnd)
+				for _, values := range []string{valuesOff, valuesOn} {
+					o := renderOne(t, before, values)
+					got, err := Edit([]byte(before), o.Origin.Line, &o, []object.Edit{c.edit})
+					if err != nil || string(got) != after {
+						t.Fatalf("under %s: %v\n%s", values, err, got)
+					}
+					want, err := o.Body.Apply(c.edit)
+					must(t, err)
+					if edited := renderOne(t, after, values); !edited.Body.Equal(want) {
+						t.Errorf("under %s: got %s, want %s", values, edited.Body, want)
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestEditRefuses(t *testing.T) {
+	for _, c := range []struct {
+		edit           object.Edit
+		template, want string
+	}{
+		{setKeep, jobHead + "  annotations:\n    keep: {{ .Values.on | quote }}", "comes from the values"},
+		{object.Set(object.AnnotationPath("a"), object.Int(1)), jobHead + "  annotations:\n    {{- include \"labels\" . | nindent 4 }}", "comes from the values"},
+		{setKeep, jobHead + "  annotations:\n  {{- if .Values.on }}\n    keep: \"true\"\n  {{- end }}", "under a condition"},
+		{setKeep, jobHead + "  {{- if .Values.on }}\n  annotations:\n    keep: \"true\"\n  {{- end }}", "under a condition"},
+		{setKeep, jobHead + "  {{- if .Values.on }}\n  labels: {}\n  annotations:\n    a: b\n  {{- end }}", "shares its condition"},
+		{setKeep, jobHead + "  {{- with .Values.extra }}\n  {{- toYaml . | nindent 2 }}\n  {{- end }}", "may write annotations"},
+		{setKeep, jobHead + "  labels:\n    c: d\n  {{- include \"indented\" . }}", "may write annotations"},
+		{setKeep, jobHead + "  annotations:\n    {{- toYaml (merge (dict) .Values.extra) | nindent 4 }}", "may print {}"},
+		{setKeep, jobHead + "  annotations: {{ toJson .Values.extra }}", "comes from the values"},
+		{setKeep, jobHead + "  annotations: {a: b}", "on one line"},
+		{setKeep, `{{ dict "apiVersion" "v1" "kind" "A" "metadata" (dict "name" "a") | toYaml }}`, "another template"},
+		{setTTL, jobHead + "spec:\n  a: b\n  {{- with .Values.ttl }}\n  ttlSecondsAfterFinished: {{ . }}\n  {{- end }}", "under a condition"},
+		{setTTL, strings.Replace(jobHead, "Job", `{{ "Job" }}`, 1) + "spec:\n  a: b", "choose the object's kind"},
+		{setTTL, jobHead + "  annotations:\n  {{- if not .Values.on }}\n    helm.sh/hook: test\n  {{- end }}\nspec:\n  a: b", "whether the Job is a hook"},
+		{object.Remove(setTTL.Path), jobHead + "spec:\n  a: b\n  ttlSecondsAfterFinished: {{ .Values.ttl | default 1 }}", "comes from the values"},
+		{object.Remove(object.At("spec").Index(0)), jobHead + "spec:\n{{- if .Values.on }}\n- a\n{{- end }}\n- b", "comes from the values"},
+		{object.Remove(object.At("spec").Index(0)), jobHead + "spec:\n{{- range list 1 }}\n- {{ . }}\n{{- end }}", "comes from the values"},
+		{object.Set(object.AnnotationPath("a"), object.String("{{ 1 }}")), jobHead, "run as a template"},
+	} {
+		o := renderOne(t, c.template, valuesOff)
+		if got, err := Edit([]byte(c.template), o.Origin.Line, &o, []object.Edit{c.edit}); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s\ngives %v\n%s\nwant %q", c.template, err, got, c.want)
+		}
+	}
+}
+
+func TestLocate(t *testing.T) {
+	const template = `{{- if .Values.job }}
+apiVersion: batch/v1
+kind: Job
+metadata:
+  {{- /* name: a comment
+  on two lines }} */}}
+  name: {{ printf "%s }} #"
+    .Release.Name }}
+  annotations:
+    {{- include "a" . | nindent 4 }}
+    "é/hook": test # why
+  ownerReferences:
+  - kind: A
+  - kind: B
+    uid: x
+{{- else }}
+apiVersion: v1
+kind: Pod
+spec: {}
+{{- end }}
+---
+{{ include "b" . }}
+`
+	owners := object.At("metadata", "ownerReferences")
+	for _, c := range []struct {
+		start int
+		path  object.Path
+		want  string
+	}{
+		{2, "", "{2 1 2 21} true"},
+		{2, object.At("metadata", "name"), "{7 3 7 28} true"},
+		{2, object.AnnotationPath("é/hook"), "{11 5 11 19} true"},
+		{2, object.AnnotationPath("included"), "{9 3 9 15} false"},
+		{2, owners.Index(1).Key("uid"), "{15 5 15 11} true"},
+		{2, owners.Index(2), "{12 3 12 19} false"},
+		{2, object.At("spec"), "{2 1 2 21} false"},
+		{17, object.At("kind"), "{18 1 18 10} true"},
+		{22, object.At("kind"), "{22 1 22 20} false"},
+		{99, object.At("kind"), "{23 1 23 1} false"},
+	} {
+		if got := fmt.Sprint(Locate([]byte(template), c.start, c.path)); got != c.want {
+			t.Errorf("%s from line %d: got %s, want %s", c.path, c.start, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package helm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/source"
+)
+
+// readOutput adds the objects in what the templates rendered.
+func (j *job) readOutput(output map[string]string) {
+	var rendered size
+	for _, name := range slices.Sorted(maps.Keys(output)) {
+		t, text := j.templates[name], output[name]
+		if t == nil || strings.Trim(text, blanks) == "" {
+			continue
+		}
+		j.report(t.progress())
+		if rendered+size(len(text)) > j.Limits.Output {
+			j.tooMuchOutput(t.location)
+			continue
+		}
+		rendered += size(len(text))
+		if !bytes.Contains(t.text, []byte("{{")) {
+			j.readWritten(t.location, t.text, object.Origin{Template: name})
+			continue
+		}
+		for _, doc := range splitDocuments(outputLines(text)) {
+			j.readRendered(t, doc)
+		}
+	}
+}
+
+func (j *job) tooMuchOutput(at location) {
+	j.addFault(renderFault(at.place(0), fmt.Sprintf("%s takes the chart's output over the limit of %s.", at.path, j.Limits.Output),
+		"Look for a loop or a YAML alias that repeats too much."))
+}
+
+// readWritten adds the objects of a file that is applied as it is written.
+func (j *job) readWritten(at location, data []byte, origin object.Origin) {
+	j.report(at.progress())
+	batch := source.Read(at.path, data, source.Options{Included: true})
+	for _, o := range batch.Objects {
+		origin.Place = o.Origin.Place
+		j.addObject(o, at, origin)
+	}
+	for _, fault := range batch.Faults {
+		if at.packed != nil {
+			fault.Place = *at.packed
+		}
+		if fault.Object == nil || fault.Object.Name == "" { // source.Check finds the others again
+			fault.Object = nil
+			j.addFault(fault)
+		}
+	}
+	for _, gap := range batch.Gaps {
+		j.addGap(at.place(gap.Place.Line), gap.Reason)
+	}
+}
+
+// readRendered adds the objects of one document that a template rendered.
+func (j *job) readRendered(t *chartTemplate, doc []outputLine) {
+	var text []byte
+	for _, line := range doc {
+		text = append(text, line.text...)
+	}
+	if !bytes.HasSuffix(text, []byte("\n")) { // as Helm does, which a block scalar shows
+		text = append(text, '\n')
+	}
+	start := t.place(doc[0].from)
+	batch := source.Read(t.path, text, source.Options{Included: true})
+	for _, o := range batch.Objects {
+		origin := object.Origin{Place: start, Form: object.Templated, Template: t.name}
+		origin.At = o.Origin.At
+		j.addObject(o, t.location, origin)
+	}
+	for _, gap := range batch.Gaps {
+		j.addGap(start, gap.Reason)
+	}
+	for _, fault := range batch.Faults {
+		if fault.Object != nil && fault.Object.Name != "" { // source.Check finds it again
+			continue
+		}
+		near := doc
+		if line := fault.Place.Line; line == 0 {
+			fault.Place, fault.Object = start, nil
+		} else if err := syntaxError(text); err != nil {
+			line = min(line, len(doc))
+			near = doc[max(line-2, 0):min(line+1, len(doc))] // a parser may stop a line early or late
+			fault = renderFault(t.place(doc[line-1].from), fmt.Sprintf("%s renders YAML that cannot be read: %s.", t.path, err.Reason), templateRemedy)
+		}
+		if (j.Release.Incomplete || j.lacking) && slices.ContainsFunc(near, func(l outputLine) bool { return l.hollow }) {
+			j.addGap(fault.Place, fmt.Sprintf("%s renders no valid manifest without a value that is unknown here. %s", t.path, valuesAdvice))
+		} else {
+			j.addFault(fault)
+		}
+	}
+}
+
+// syntaxError returns the first reason why YAML cannot be read, if there is one.
+func syntaxError(data []byte) *source.Error {
+	_, err := source.Values(data)
+	syntax, _ := errors.AsType[*source.Error](err)
+	return syntax
+}
+
+func (j *job) addObject(o object.Object, at location, origin object.Origin) {
+	if !origin.InstallOnly && hasUnknownHook(&o) {
+		return
+	}
+	if j.produced+size(o.Body.Size()) > j.Limits.Output {
+		j.tooMuchOutput(at)
+		return
+	}
+	j.produced += size(o.Body.Size())
+	if o.Origin = origin; at.packed != nil {
+		o.Origin.Place, o.Origin.Form = *at.packed, object.Generated
+	}
+	j.batch.Objects = append(j.batch.Objects, o)
+}
+
+var hookEvents = []string{
+	"pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback", "pre-delete", "post-delete", "test", "test-success",
+}
+
+// hasUnknownHook reports whether Helm drops the object, even from `helm template`.
+func hasUnknownHook(o *object.Object) bool {
+	events := o.Get("metadata", "annotations", "helm.sh/hook")
+	return events.Type() != object.Missing && slices.ContainsFunc(strings.Split(events.Text(), ","), func(event string) bool {
+		return !slices.Contains(hookEvents, strings.ToLower(strings.TrimSpace(event)))
+	})
+}

@@ -1,0 +1,260 @@
+package helm
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// job is one request on its way through a worker.
+type job struct {
+	*request
+	report func(progress)
+
+	root      *chart.Chart
+	values    map[string]any
+	templates map[string]*chartTemplate // by Helm's name for them
+	// lacking says that a dependency or a file is absent, which may be the
+	// cause of any failure.
+	lacking bool
+	batch   object.Batch
+	// produced counts the bytes of the objects in batch.
+	produced size
+}
+
+// chartTemplate is a file under templates/, once for each alias of its chart.
+type chartTemplate struct {
+	location
+	name string
+	text []byte
+	// live is what Helm runs, and spare is a partial beside it, in which the
+	// file's definitions live on when the template is set aside.
+	live, spare *common.File
+}
+
+func (t *chartTemplate) progress() progress {
+	p := t.location.progress()
+	p.Template = t.name
+	return p
+}
+
+// setAside makes the template render nothing, also where it is included.
+func (t *chartTemplate) setAside(keepDefinitions bool) {
+	t.live.Data, t.spare.Data = nil, nil
+	if keepDefinitions {
+		t.spare.Data = t.text
+	}
+}
+
+// render is all that a worker does for a request.
+func render(req *request, report func(progress)) object.Batch {
+	j := job{request: req, report: report, templates: map[string]*chartTemplate{}}
+	a := assembler{req: req, report: report, files: map[*common.File]location{}, homes: map[*common.File]home{}}
+	if fault := j.load(&a); fault != nil {
+		return object.Batch{Faults: []object.Fault{*fault}}
+	}
+	j.batch.Gaps = a.absent(j.root)
+	j.lacking = req.Unreadable || len(j.batch.Gaps) > 0
+	j.prepare(j.root, a.files, map[*chart.Chart]bool{})
+
+	if !req.Release.SkipCRDs {
+		for _, crd := range j.root.CRDObjects() {
+			j.readWritten(a.files[crd.File], crd.File.Data, object.Origin{Template: filepath.ToSlash(crd.Filename), InstallOnly: true})
+		}
+	}
+	output, pinned := j.renderAround()
+	first := len(j.batch.Objects)
+	j.readOutput(output)
+	if pinned || !req.Release.TemplateOnly && j.mentions("Revision") {
+		j.markFreshNames(j.batch.Objects[first:], output)
+	}
+	return j.batch
+}
+
+// load builds the tree of enabled charts, and the values.
+func (j *job) load(a *assembler) (fault *object.Fault) {
+	rel := &j.Release
+	if j.root, fault = a.gathered(rel.Chart, j.archivePlace(rel.Chart), 0); fault != nil {
+		return fault
+	}
+	rel.Name, rel.Namespace = cmp.Or(rel.Name, j.root.Name()), cmp.Or(rel.Namespace, "default")
+	if j.root.Metadata.Type == "library" {
+		return new(renderFault(j.releasePlace(), fmt.Sprintf("%s is a library chart, which Helm does not install.", rel.Chart), "Deploy a chart that depends on it."))
+	}
+	j.report(progress{File: "the values of " + rel.Chart, Place: j.releasePlace()})
+	var err error
+	if j.values, err = releaseValues(rel); err != nil {
+		return new(renderFault(j.releasePlace(), fmt.Sprintf("Helm cannot take the values for %s: %v.", rel.Chart, err), "Correct the release's values."))
+	}
+	if err = chartutil.ProcessDependencies(j.root, j.values); err == nil {
+		_, err = commonutil.CoalesceValues(j.root, j.values)
+	}
+	if err != nil { // its text may quote a value
+		return new(renderFault(j.releasePlace(), fmt.Sprintf("The values for a subchart of %s are not a map.", rel.Chart), "Give a map of values under the subchart's name."))
+	}
+	return nil
+}
+
+func (j *job) releasePlace() object.Place { return cmp.Or(j.Release.Place, j.chartPlace()) }
+
+// prepare gives each chart instrumented templates of its own.
+func (j *job) prepare(c *chart.Chart, locations map[*common.File]location, done map[*chart.Chart]bool) {
+	if done[c] { // Helm shares the charts deep below two aliases
+		return
+	}
+	done[c] = true
+	var files []*common.File
+	for _, file := range c.Templates {
+		dir, base := path.Split(file.Name)
+		t := &chartTemplate{
+			location: locations[file], name: path.Join(c.ChartFullPath(), file.Name), text: file.Data,
+			live: &common.File{Name: file.Name, Data: file.Data}, spare: &common.File{Name: dir + "_" + base + ".aside"},
+		}
+		j.templates[t.name] = t
+		j.templates[path.Join(c.ChartFullPath(), t.spare.Name)] = t
+		switch {
+		case strings.HasPrefix(base, "_"):
+		case t.name == j.Skip || strings.HasSuffix(base, "NOTES.txt"):
+			t.setAside(true)
+		default:
+			j.report(t.progress())
+			t.live.Data = instrument(t.name, t.text)
+		}
+		files = append(files, t.live, t.spare)
+	}
+	c.Templates = files
+	for _, sub := range c.Dependencies() {
+		j.prepare(sub, locations, done)
+	}
+}
+
+// renderAround renders the chart, setting aside each template that fails. It
+// also reports whether the result depends on chance or the clock.
+func (j *job) renderAround() (output map[string]string, pinned bool) {
+	failures := newFailureLog(j)
+	for range maxFailures {
+		var run pass
+		output, err := j.execute(&run)
+		if err == nil {
+			return output, run.pins.used
+		}
+		if !failures.add(&run, err) {
+			return nil, false
+		}
+	}
+	j.addGap(j.chartPlace(), fmt.Sprintf("The templates of %s are not linted, as %d of them fail.", j.Release.Chart, maxFailures))
+	return nil, false
+}
+
+// pass is one run of Helm's engine.
+type pass struct {
+	pins pins
+	// open has the template that Helm is running, then the template files that
+	// this is in the middle of including.
+	open []*chartTemplate
+	// lookedUp says that the first has asked the cluster for an object.
+	lookedUp bool
+}
+
+func (j *job) execute(run *pass) (map[string]string, error) {
+	options := common.ReleaseOptions{Name: j.Release.Name, Namespace: j.Release.Namespace, Revision: 1, IsInstall: true}
+	if !j.Release.TemplateOnly {
+		options.Revision += run.pins.deployment
+	}
+	// Templates can change the values, so each pass has a copy. The schema is
+	// skipped because Helm follows its references over the network.
+	values, err := commonutil.ToRenderValuesWithSchemaValidation(j.root, j.values, options, capabilities(j.root.Metadata.KubeVersion), true)
+	if err != nil {
+		return nil, err
+	}
+	funcs := run.pins.funcs()
+	funcs[enterFunc] = func(name string) bool {
+		if run.open = append(run.open, j.templates[name]); len(run.open) > 1 {
+			return false
+		}
+		run.lookedUp = false
+		run.pins.seed(name)
+		j.report(j.templates[name].progress())
+		return true
+	}
+	funcs[leaveFunc] = func() string {
+		run.open = run.open[:len(run.open)-1]
+		return ""
+	}
+	funcs["lookup"] = func(_, _, _, _ string) map[string]any {
+		run.lookedUp = true
+		return map[string]any{}
+	}
+	j.report(progress{File: "the templates of " + j.Release.Chart, Place: j.chartPlace()})
+	return engine.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(context.Background(), j.root, values)
+}
+
+// mentions reports whether a template, or a value that may be run as one, has the word.
+func (j *job) mentions(word string) bool {
+	for _, t := range j.templates {
+		if len(t.live.Data) > 0 && bytes.Contains(t.text, []byte(word)) {
+			return true
+		}
+	}
+	values, _ := commonutil.CoalesceValues(j.root, j.values) // checked by load
+	return holdsText(values.AsMap(), word)
+}
+
+// markFreshNames renders the next deployment, and marks the objects that it
+// gives another name.
+func (j *job) markFreshNames(objects []object.Object, output map[string]string) {
+	next, err := j.execute(&pass{pins: pins{deployment: 1}})
+	if err != nil {
+		return
+	}
+	maps.DeleteFunc(next, func(name, text string) bool { return output[name] == text })
+	again := job{request: j.request, report: j.report, templates: j.templates}
+	again.readOutput(next)
+
+	// An object that the next deployment drops is not renamed: another of its
+	// kind must come from the same line.
+	type slot struct {
+		object.GroupKind
+		template string
+		line     int
+	}
+	slotOf := func(o object.Object) slot { return slot{o.GroupKind, o.Origin.Template, o.Origin.Line} }
+	names := map[slot]map[string]bool{}
+	for _, o := range again.batch.Objects {
+		if names[slotOf(o)] == nil {
+			names[slotOf(o)] = map[string]bool{}
+		}
+		names[slotOf(o)][o.Name] = true
+	}
+	for i, o := range objects {
+		if later := names[slotOf(o)]; later != nil && !later[o.Name] {
+			objects[i].FreshName = true
+		}
+	}
+}
+
+func (j *job) addGap(place object.Place, reason string) {
+	if gap := (object.Gap{Reason: reason, Place: place}); !slices.Contains(j.batch.Gaps, gap) {
+		j.batch.Gaps = append(j.batch.Gaps, gap)
+	}
+}
+
+func (j *job) addFault(fault object.Fault) {
+	if !slices.Contains(j.batch.Faults, fault) {
+		j.batch.Faults = append(j.batch.Faults, fault)
+	}
+}
