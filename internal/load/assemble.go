@@ -1,0 +1,222 @@
+package load
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// assemble returns the apps: the trees', and then the units that stand.
+func (f *forest) assemble() []*graph.App {
+	f.settle()
+	var plans []*plan
+	for _, t := range f.trees {
+		for _, m := range t.members {
+			plans = append(plans, m.plan)
+		}
+	}
+	for _, u := range f.all {
+		if f.stands(u) {
+			plans = append(plans, u.plan)
+		}
+	}
+	plans = f.focus(plans)
+
+	subcharts := f.renderedAsSubcharts(plans)
+	var apps, loose, exports []*graph.App
+	for _, p := range plans {
+		switch {
+		case subcharts[p]:
+		case p.app.Claim == graph.Loose:
+			loose = append(loose, p.app)
+		case p.app.Claim == graph.Snapshot:
+			exports = append(exports, p.app)
+		default:
+			apps = append(apps, p.app)
+		}
+	}
+	if len(loose) > 0 {
+		apps = append(apps, f.joinLoose(loose))
+	}
+	return append(apps, snapshots(exports)...)
+}
+
+// settle puts the trees in order of how surely they are deployed, and gives
+// their apps their final definitions, clusters and names.
+func (f *forest) settle() {
+	rank := func(t *tree) int {
+		switch seed := t.seeds[0]; {
+		case seed.app.Claim == graph.Declared:
+			return 0
+		case slices.ContainsFunc(t.seeds, func(u *unit) bool { return !f.stands(u) }):
+			return 1
+		case seed.app.Claim == graph.Loose:
+			return 2
+		}
+		return 3
+	}
+	ranks := map[*tree]int{}
+	for _, t := range f.trees {
+		ranks[t] = rank(t)
+	}
+	slices.SortStableFunc(f.trees, func(a, b *tree) int { return cmp.Or(cmp.Compare(ranks[a], ranks[b]), cmp.Compare(a.name, b.name)) })
+	taken := map[footprint]bool{}
+	var apps []*graph.App
+	for _, t := range f.trees {
+		f.rebind(t)
+		t.linkDependencies()
+		t.separate(taken)
+		for _, m := range t.members {
+			apps = append(apps, m.app)
+		}
+	}
+	for _, u := range f.all {
+		if u.app.Claim != graph.Loose && u.app.Claim != graph.Snapshot && f.stands(u) {
+			apps = append(apps, u.app)
+		}
+	}
+	distinguish(apps)
+}
+
+// rebind moves the apps of seeds that the tree itself deploys to the definitions
+// that it renders. One that it does not render again was never deployed.
+func (f *forest) rebind(t *tree) {
+	gone, bootstraps := map[*graph.App]bool{}, map[*member]bool{}
+	for _, seed := range t.seeds {
+		if gone[seed.app] = !f.stands(seed); t.claims[seed.key] != nil {
+			bootstraps[t.claims[seed.key].top] = true
+		}
+	}
+	dropped := map[*member]bool{}
+	for _, m := range t.members {
+		orphan := m.parent == nil && gone[m.app.Definition.App]
+		switch {
+		case m.again != nil && (orphan || m.again.App == m.app):
+			m.app.Definition, m.app.Place = m.again, m.again.Origin.Place
+			m.app.Deployer = redefine(m.app.Deployer, m.again)
+		case orphan && bootstraps[m]:
+			m.app.Definition = nil
+		case orphan:
+			dropped[m] = true
+		}
+	}
+	t.members = slices.DeleteFunc(t.members, func(m *member) bool {
+		gone[m.app] = dropped[m.top]
+		return dropped[m.top]
+	})
+	for _, m := range t.members {
+		if def := m.app.Definition; def != nil && gone[def.App] {
+			m.app.Definition = nil
+		}
+	}
+}
+
+// redefine returns the deployer with the switches of another copy of its definition.
+func redefine(d deployer.Deployer, n *graph.Node) deployer.Deployer {
+	switch n.GroupKind {
+	case applicationKind:
+		return argoDeployer(&n.Object)
+	case kustomizationKind:
+		return fluxDeployer(&n.Object)
+	default:
+		return d
+	}
+}
+
+func (t *tree) linkDependencies() {
+	byID := map[appKey]*graph.App{}
+	for _, m := range t.members {
+		if def := m.app.Definition; def != nil {
+			byID[appKey{cluster: m.home, id: def.ID}] = m.app
+		}
+	}
+	for _, m := range t.members {
+		if m.app.Definition == nil {
+			continue
+		}
+		for _, id := range dependencies(m.app.Definition) {
+			if app := byID[appKey{cluster: m.home, id: id}]; app != nil {
+				m.app.DependsOn = append(m.app.DependsOn, app)
+			}
+		}
+	}
+}
+
+// footprint is something that only one app of a cluster can have.
+type footprint struct {
+	cluster    string
+	definition object.ID
+	place      object.Place
+	source     string
+}
+
+// separate moves a tree to clusters of its own if it repeats an app of an
+// earlier tree. The two are then alternatives, or belong to two installations,
+// and their objects do not meet.
+func (t *tree) separate(taken map[footprint]bool) {
+	footprints := func(m *member) []footprint {
+		prints := []footprint{{cluster: m.app.Cluster, place: m.app.Place}}
+		if def := m.app.Definition; def != nil {
+			prints = append(prints, footprint{cluster: m.app.Cluster, definition: def.ID})
+		}
+		return prints
+	}
+	bySource := func(m *member) footprint {
+		return footprint{cluster: m.app.Cluster, source: m.app.Source + "\x00" + m.namespace}
+	}
+	// An overlay or chart that nothing deploys may also repeat an app by another name.
+	seed := t.seeds[0].app
+	unclaimed := seed.Claim == graph.Overlay || seed.Claim == graph.Chart
+	repeats := slices.ContainsFunc(t.members, func(m *member) bool {
+		return slices.ContainsFunc(footprints(m), func(p footprint) bool { return taken[p] }) || unclaimed && len(m.jobs) > 0 && m.app.Source != "" && taken[bySource(m)]
+	})
+	for _, m := range t.members {
+		if repeats && seed.Claim != graph.Declared && m.app.Cluster != t.name {
+			m.app.Cluster = strings.TrimSpace(m.app.Cluster + " (" + t.name + ")")
+		}
+		for _, p := range append(footprints(m), bySource(m)) {
+			taken[p] = true
+		}
+	}
+}
+
+// distinguish lengthens the names that two apps of one cluster share.
+func distinguish(apps []*graph.App) {
+	uses := map[[2]string]int{}
+	for _, app := range apps {
+		uses[[2]string{app.Cluster, app.Name}]++
+	}
+	for _, app := range apps {
+		switch {
+		case uses[[2]string{app.Cluster, app.Name}] == 1:
+		case app.Claim == graph.Chart:
+			app.Name = app.Source
+		case app.Definition != nil && app.Definition.GroupKind == applicationKind && app.Definition.Namespace != "":
+			app.Name = app.Definition.Namespace + "/" + app.Name
+		}
+	}
+}
+
+// renderedAsSubcharts returns the charts that another one names by a file://
+// path and does render.
+func (f *forest) renderedAsSubcharts(plans []*plan) map[*plan]bool {
+	dependencies := map[string]*plan{}
+	for _, u := range f.all {
+		if u.dependency {
+			dependencies[u.app.Source] = u.plan
+		}
+	}
+	subcharts := map[*plan]bool{}
+	for _, p := range plans {
+		for _, n := range p.app.Nodes {
+			if dir, ok := nearest(dependencies, n.Origin.File); ok && dependencies[dir] != p {
+				subcharts[dependencies[dir]] = true
+			}
+		}
+	}
+	return subcharts
+}

@@ -1,0 +1,133 @@
+package load
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/prunelint/prunelint/internal/config"
+	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/render/kustomize"
+)
+
+const chartFile = "Chart.yaml"
+
+// inventory is what the repository's files say before anything is rendered.
+type inventory struct {
+	// manifests are the files that may hold manifests, excluded ones too.
+	manifests []string
+	marks     map[string]marks
+	// charts, kustomizations, bundles and packages map a folder to its
+	// Chart.yaml, kustomization, fleet.yaml and Kptfile.
+	charts, kustomizations, bundles, packages map[string]string
+	// named holds the files, kustomization folders and charts that some
+	// kustomization names.
+	named map[string]bool
+	// written are the definitions and sources in the files, as they are written.
+	written []*object.Object
+	// sources indexes the Flux sources among them, and aliases gives the name of
+	// each server that Argo CD has a cluster Secret for.
+	sources map[reference][]*object.Object
+	aliases clusterAliases
+}
+
+func (l *loader) takeInventory() {
+	l.charts, l.kustomizations, l.bundles, l.packages = map[string]string{}, map[string]string{}, map[string]string{}, map[string]string{}
+	for _, file := range l.repo.Files {
+		dir, name := path.Dir(file), path.Base(file)
+		switch {
+		case name == chartFile:
+			l.charts[dir] = file
+		case slices.Contains(kustomizationNames, name):
+			l.kustomizations[dir] = file
+		case name == "fleet.yaml" || name == "fleet.yml":
+			l.bundles[dir] = file
+			l.manifests = append(l.manifests, file)
+		case name == "Kptfile":
+			l.packages[dir] = file
+			l.manifests = append(l.manifests, file)
+		case mayBeManifest(file) && file != config.FileName:
+			l.manifests = append(l.manifests, file)
+		}
+	}
+	maps.DeleteFunc(l.kustomizations, func(_, file string) bool { return l.isTemplate(file) })
+	l.findNamed()
+	l.scan()
+}
+
+func (l *loader) findNamed() {
+	l.named = map[string]bool{}
+	if l.opts.Snapshot {
+		return
+	}
+	dirs := slices.DeleteFunc(slices.Collect(maps.Keys(l.kustomizations)), func(dir string) bool { return l.excluded(l.kustomizations[dir]) })
+	for _, refs := range collect(l.pool, dirs, func(dir string) kustomize.Refs { return l.repo.inspect(dir) }) {
+		for _, name := range slices.Concat(refs.Files, refs.Dirs) {
+			l.named[name] = true
+		}
+		for _, chart := range refs.Charts {
+			l.named[path.Join(chart, chartFile)] = true
+		}
+	}
+}
+
+// scan reads every file once for its marks, and parses those that it must.
+func (l *loader) scan() {
+	type scanned struct {
+		marks   marks
+		written []object.Object
+	}
+	results := collect(l.pool, l.manifests, func(file string) (s scanned) {
+		if l.ctx.Err() != nil {
+			return s
+		}
+		data, err := fs.ReadFile(l.repo.FS, file)
+		s.marks = marksOf(data)
+		_, inChart := nearest(l.charts, file)
+		declares := s.marks&(definesApps|holdsSource) != 0 && !inChart && !l.excluded(file)
+		if declares || l.mayBeLoose(file) {
+			batch := l.repo.reads.get(readKey{file: file}, func() object.Batch { return parse(file, data, err, false) })
+			if declares && !isExport(batch.Objects) {
+				s.written = batch.Objects
+			}
+		}
+		return s
+	})
+	l.marks, l.sources, l.aliases = map[string]marks{}, map[reference][]*object.Object{}, clusterAliases{}
+	for i, s := range results {
+		if s.marks != 0 {
+			l.marks[l.manifests[i]] = s.marks
+		}
+		for j := range s.written {
+			o := &s.written[j]
+			l.written = append(l.written, o)
+			l.aliases.learn(o)
+			if o.Group == fluxSourceGroup {
+				key := reference{kind: o.Kind, name: o.Name}
+				l.sources[key] = append(l.sources[key], o)
+			}
+		}
+	}
+}
+
+func (l *loader) excluded(file string) bool { return l.opts.Config.Excludes(file) }
+
+// mayBeLoose reports whether nothing that is known without rendering holds the file.
+func (l *loader) mayBeLoose(file string) bool {
+	if !mayBeManifest(file) || l.named[file] || l.excluded(file) {
+		return false
+	}
+	if _, inChart := nearest(l.charts, file); inChart {
+		return false
+	}
+	dir, ok := nearest(l.kustomizations, file)
+	return !ok || !l.repo.inspect(dir).Component
+}
+
+// isTemplate reports whether a file lies in a chart's templates folder.
+func (l *loader) isTemplate(file string) bool {
+	chart, ok := nearest(l.charts, file)
+	return ok && strings.HasPrefix(relative(file, chart), "templates/")
+}

@@ -1,0 +1,106 @@
+package load
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// The kinds that make apps, and those that they refer to.
+var (
+	applicationKind    = object.GroupKind{Group: "argoproj.io", Kind: "Application"}
+	applicationSetKind = object.GroupKind{Group: "argoproj.io", Kind: "ApplicationSet"}
+	kustomizationKind  = object.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
+	helmReleaseKind    = object.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
+	fluxInstanceKind   = object.GroupKind{Group: "fluxcd.controlplane.io", Kind: "FluxInstance"}
+	gitRepoKind        = object.GroupKind{Group: "fleet.cattle.io", Kind: "GitRepo"}
+	rootSyncKind       = object.GroupKind{Group: "configsync.gke.io", Kind: "RootSync"}
+	repoSyncKind       = object.GroupKind{Group: "configsync.gke.io", Kind: "RepoSync"}
+	kappAppKind        = object.GroupKind{Group: "kappctrl.k14s.io", Kind: "App"}
+	packageInstallKind = object.GroupKind{Group: "packaging.carvel.dev", Kind: "PackageInstall"}
+
+	generatorKind = object.GroupKind{Group: "source.extensions.fluxcd.io", Kind: "ArtifactGenerator"}
+	configMapKind = object.GroupKind{Kind: "ConfigMap"}
+	secretKind    = object.GroupKind{Kind: "Secret"}
+	crdKind       = object.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+	kptfileKind   = object.GroupKind{Group: "kpt.dev", Kind: "Kptfile"}
+)
+
+const fluxSourceGroup = "source.toolkit.fluxcd.io"
+
+const inventoryLabel = "cli-utils.sigs.k8s.io/inventory-id"
+
+// toolGroups are API groups of files that configure a tool, and never reach a cluster.
+var toolGroups = map[string]bool{
+	"kpt.dev": true, "fn.kpt.dev": true, "config.kubernetes.io": true, "viaduct.ai": true,
+	"kapp.k14s.io": true, "kbld.k14s.io": true, "vendir.k14s.io": true, "imgpkg.carvel.dev": true,
+	"kind.x-k8s.io": true, "kubeadm.k8s.io": true, "k3d.io": true, "eksctl.io": true, "audit.k8s.io": true,
+	"skaffold": true, "backstage.io": true, "kuttl.dev": true, "chainsaw.kyverno.io": true, "cli.kyverno.io": true,
+}
+
+// neverApplied reports whether o only looks like a manifest.
+func neverApplied(o *object.Object) bool {
+	annotations := o.Get("metadata", "annotations")
+	local := annotations.Get("config.kubernetes.io/local-config")
+	switch {
+	case local.Exists() && local.Text() != "false", annotations.Get("config.kubernetes.io/function").Exists():
+		return true
+	case o.Group == "":
+		return o.Kind == "Config" || o.Kind == "Kustomization" || o.APIVersion() == "builtin" || isPatch(o)
+	}
+	return toolGroups[o.Group] || strings.HasSuffix(o.Group, ".config.k8s.io") || isPatch(o)
+}
+
+func isPatch(o *object.Object) bool { return o.Get("$patch").Exists() }
+
+// applied drops what is never applied from a batch, which it leaves unchanged.
+func applied(batch object.Batch) object.Batch { return without(batch, neverApplied) }
+
+// without drops objects, and the faults in them, from a batch that others share.
+func without(batch object.Batch, drop func(*object.Object) bool) object.Batch {
+	for i := range batch.Objects {
+		if drop(&batch.Objects[i]) {
+			batch.Objects = slices.DeleteFunc(slices.Clone(batch.Objects), func(o object.Object) bool { return drop(&o) })
+			break
+		}
+	}
+	batch.Faults = slices.DeleteFunc(slices.Clone(batch.Faults), func(f object.Fault) bool { return f.Object != nil && drop(f.Object) })
+	if len(batch.Objects)+len(batch.Faults) == 0 {
+		batch.Files = nil
+	}
+	return batch
+}
+
+// withoutVariableFaults drops the faults in text that is filled in later.
+func withoutVariableFaults(batch object.Batch) object.Batch {
+	batch.Faults = slices.DeleteFunc(slices.Clone(batch.Faults), func(f object.Fault) bool {
+		return f.Kind == object.InvalidManifest && f.Object != nil && hasVariable(f.Message)
+	})
+	return batch
+}
+
+func hasVariable(text string) bool { return strings.Contains(text, "${") }
+
+// required gives, for kinds that are often patched, a field that a whole
+// manifest has and a patch usually lacks.
+var required = map[object.GroupKind]object.Path{
+	crdKind:                              object.At("spec", "names", "kind"),
+	{Kind: "PersistentVolumeClaim"}:      object.At("spec", "accessModes"),
+	{Kind: "PersistentVolume"}:           object.At("spec", "capacity"),
+	{Group: "apps", Kind: "Deployment"}:  object.At("spec", "selector"),
+	{Group: "apps", Kind: "StatefulSet"}: object.At("spec", "selector"),
+	{Group: "apps", Kind: "DaemonSet"}:   object.At("spec", "selector"),
+	{Group: "batch", Kind: "Job"}:        object.At("spec", "template", "spec", "restartPolicy"),
+	{Group: "batch", Kind: "CronJob"}:    object.At("spec", "jobTemplate", "spec", "template", "spec", "restartPolicy"),
+	applicationKind:                      object.At("spec", "destination"),
+	applicationSetKind:                   object.At("spec", "generators"),
+	kustomizationKind:                    object.At("spec", "sourceRef", "name"),
+	helmReleaseKind:                      object.At("spec", "interval"),
+}
+
+// isFragment reports whether o is too incomplete to be more than a patch.
+func isFragment(o *object.Object) bool {
+	field, known := required[o.GroupKind]
+	return known && !o.Body.At(field).Exists()
+}

@@ -1,0 +1,91 @@
+package load
+
+import (
+	"context"
+	"regexp"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/render/kustomize"
+)
+
+// looseFile is a file that has been read, and that no app is known to deploy.
+type looseFile struct {
+	name  string
+	batch object.Batch
+}
+
+func (j looseFile) run(context.Context, *volume) object.Batch { return j.batch }
+
+func (j looseFile) entries() (files, kustomizations, charts []string) {
+	return []string{j.name}, nil, nil
+}
+
+// looseUnits returns a unit for each remaining file that has something to say.
+func (l *loader) looseUnits() []*unit {
+	var listed memo[string, map[object.ID]bool]
+	variables := mayFillVariables(l.defaultDeployer())
+	units := collect(l.pool, l.manifests, func(file string) *unit {
+		if l.ctx.Err() != nil || !l.mayBeLoose(file) {
+			return nil
+		}
+		batch, claim := l.repo.read(file, false), graph.Loose
+		if l.opts.Snapshot || isExport(batch.Objects) {
+			claim = graph.Snapshot
+		} else if dir, ok := nearest(l.kustomizations, file); ok {
+			batch = without(batch, func(o *object.Object) bool {
+				return looksLikePatch(o, relative(file, dir)) ||
+					listed.get(dir, func() map[object.ID]bool { return l.listedBy(dir) })[withoutNamespace(o.ID)]
+			})
+		}
+		if len(batch.Objects)+len(batch.Gaps)+len(batch.Faults) == 0 {
+			return nil
+		}
+		p := l.newPlan(graph.App{Claim: claim, Source: file, Variables: variables})
+		p.jobs = []job{looseFile{file, batch}}
+		return &unit{plan: p, key: file}
+	})
+	return slices.DeleteFunc(units, func(u *unit) bool { return u == nil })
+}
+
+var patchName = regexp.MustCompile(`(?i)(^|[^a-z])patch(es)?([^a-z]|$)`)
+
+// looksLikePatch judges an object that lies beside a kustomization, at the given
+// path from it. For a kind that cannot be told by its fields, the path decides.
+func looksLikePatch(o *object.Object, name string) bool {
+	if _, known := required[o.GroupKind]; known {
+		return isFragment(o)
+	}
+	return patchName.MatchString(name)
+}
+
+// listedBy returns the objects in the files that a kustomization is built from.
+// An unlisted namesake beside it is an unused patch or a retired copy.
+func (l *loader) listedBy(dir string) map[object.ID]bool {
+	ids := map[object.ID]bool{}
+	l.repo.inputs(build{kustomize.Request{Dir: dir}}, func(file string) {
+		if _, inChart := nearest(l.charts, file); mayBeManifest(file) && !inChart {
+			for _, o := range l.repo.read(file, false).Objects {
+				ids[withoutNamespace(o.ID)] = true
+			}
+		}
+	})
+	return ids
+}
+
+func withoutNamespace(id object.ID) object.ID {
+	id.Namespace = ""
+	return id
+}
+
+// joinLoose makes the one app of the loose files.
+func (l *loader) joinLoose(files []*graph.App) *graph.App {
+	app := &graph.App{Name: "manifests", Claim: graph.Loose, Source: "."}
+	for _, file := range files {
+		absorb(app, file)
+	}
+	app.Deployer = l.defaultDeployer(app.Files...)
+	app.Variables = mayFillVariables(app.Deployer)
+	return app
+}
