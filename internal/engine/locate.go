@@ -9,6 +9,7 @@ import (
 
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/render/helm"
 	"github.com/prunelint/prunelint/internal/report"
 	"github.com/prunelint/prunelint/internal/source"
 )
@@ -97,6 +98,8 @@ func (s spot) span(data []byte, parsed *source.File) source.Span {
 		if s.Line == 0 {
 			s.Line = documentOfKind(data, s.kind)
 		}
+		span, _ := helm.Locate(data, s.Line, s.At)
+		return span
 	}
 	span, _ := parsed.Locate(s.Place)
 	return span
