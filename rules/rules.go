@@ -35,6 +35,8 @@ func All() []lint.Rule {
 		jobTTLInvalid,
 		hookLeftBehind,
 		historyUnbounded,
+		finalizerDeadlock,
+		webhookDeadlock,
 		namespaceMissing,
 		sharedObject,
 		duplicateObject,

@@ -45,6 +45,7 @@ func commands() []*cli.Command {
 	return []*cli.Command{
 		lintCommand(),
 		fixCommand(),
+		impactCommand(),
 		rulesCommand(),
 		explainCommand(),
 		completionCommand(),

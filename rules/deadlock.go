@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// deadlock is a hang that an app's teardown causes by removing what another of
+// its deletions needs.
+type deadlock struct {
+	graph.Hang
+	app    *graph.App
+	victim *graph.Node
+	note   bool
+}
+
+// pick chooses the words for a certain hang, or those for a race.
+func (d deadlock) pick(certain, race string) string {
+	if d.Race {
+		return race
+	}
+	return certain
+}
+
+// deadlocks tears every app down, and returns the worst hang of each finalizer or
+// webhook. The order between sibling apps is left to whoever deletes them.
+func deadlocks(g *graph.Graph, via graph.Link) []deadlock {
+	type site struct {
+		node *graph.Node
+		path object.Path
+	}
+	var found []deadlock
+	index := map[site]int{}
+	for _, app := range g.Apps {
+		// Loose manifests may be alternatives, and are never deleted as one.
+		if app.Claim == graph.Loose || app.Claim == graph.Snapshot || !g.ClusterOf(app).MayHang() {
+			continue
+		}
+		for _, d := range teardownDeadlocks(g, app, via) {
+			at := site{d.victim, d.Path}
+			if via == graph.ViaWebhook {
+				at.node = d.On
+			}
+			if i, seen := index[at]; !seen {
+				index[at], found = len(found), append(found, d)
+			} else if found[i].note && !d.note || found[i].note == d.note && found[i].Race && !d.Race {
+				found[i] = d
+			}
+		}
+	}
+	return found
+}
+
+func teardownDeadlocks(g *graph.Graph, app *graph.App, via graph.Link) []deadlock {
+	var found []deadlock
+	for _, e := range g.Delete(graph.Deletion{Teardown: []*graph.App{app}, OnCommand: true}) {
+		for _, h := range e.Hangs {
+			if h.Via != via || h.Lost == nil || h.Lost.App != app && e.Node.App != app {
+				continue
+			}
+			// A child app takes a while to remove its controller, and nothing is
+			// known of the order in which an unclaimed overlay is deleted.
+			unlikely := h.Race && (h.Lost.App != app || app.Deployer.Name() == (deployer.Unknown{}).Name())
+			found = append(found, deadlock{h, app, e.Node, unlikely || e.OnCommand})
+		}
+	}
+	return found
+}

@@ -1,0 +1,34 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/lint"
+)
+
+var webhookDeadlock = lint.Rule{
+	Name: "webhook-deadlock", Pack: lint.Teardown, Severity: lint.Warning,
+	Check: func(p *lint.Pass) {
+		for _, d := range deadlocks(p.Graph, graph.ViaWebhook) {
+			operation, caveat := "the removal of the finalizer of", ""
+			if d.Refused {
+				operation = "the deletion of"
+			}
+			if d.On.App == d.app && d.app.Release != nil {
+				caveat = " Helm 4 avoids this by deleting webhooks first; Helm 3 does not."
+			}
+			p.Report(lint.Finding{
+				Site: lint.At(d.On, d.Path.Key("failurePolicy")),
+				Message: fmt.Sprintf("Deleting app %s %s on the webhook %s. It fails closed and must admit %s %s, but the same teardown removes %s %s.%s",
+					d.app.Name, d.pick("fails", "can hang"), d.Name, operation, d.victim.ID, d.Lost.ID, d.pick("first", "without waiting"), caveat),
+				Remedy: "Exclude the app's own objects with a namespaceSelector or an objectSelector, set failurePolicy: Ignore, or have the webhook deleted first.",
+				Note:   d.note,
+				Related: []lint.Related{
+					{Site: lint.At(d.victim, ""), Message: d.victim.ID.String() + " needs the webhook in order to go"},
+					{Site: lint.At(d.Lost, ""), Message: d.Lost.ID.String() + " is part of its backend"},
+				},
+			})
+		}
+	},
+}
