@@ -1,13 +1,9 @@
 package config
 
-import (
-	"encoding/json"
+import "github.com/prunelint/prunelint/internal/object"
 
-	"github.com/prunelint/prunelint/internal/lint"
-	"github.com/prunelint/prunelint/internal/object"
-)
-
-// schema is the part of JSON Schema, draft 7, that the config needs.
+// schema is the part of JSON Schema, draft 7, that the config needs. A test
+// writes that of fileShape to docs/prunelint.schema.json.
 type schema struct {
 	Draft                string            `json:"$schema,omitempty"`
 	Title                string            `json:"title,omitempty"`
@@ -23,12 +19,4 @@ type schema struct {
 	OneOf                []schema          `json:"oneOf,omitempty"`
 	AdditionalProperties *bool             `json:"additionalProperties,omitempty"`
 	Properties           map[string]schema `json:"properties,omitempty"`
-}
-
-// Schema returns the JSON Schema of the config file, for editors.
-func Schema(rules []lint.Rule) ([]byte, error) {
-	s := fileShape(rules).schema
-	s.Draft, s.Title = "http://json-schema.org/draft-07/schema#", FileName
-	data, err := json.MarshalIndent(s, "", "  ")
-	return append(data, '\n'), err
 }

@@ -24,7 +24,9 @@ func writeMarkdown(w io.Writer, r *Report, opts Options) error {
 	fmt.Fprintf(&b, "%s\n### prunelint: %s\n\n", markdownMarker, r.tally().found(opts))
 
 	entries := fold(worstFirst(r.shown(opts)))
-	markdownList(&b, findingsShare, len(entries), func(i int) string { return markdownFinding(entries[i][0], entries[i][1:]) })
+	markdownList(&b, findingsShare, len(entries), func(i int) string {
+		return markdownFinding(entries[i][0], entries[i][1:], opts.Switches)
+	})
 
 	fixed := groupFixed(r.Fixed)
 	markdownSection(&b, opts.fixed()+" "+count(len(r.Fixed), "finding"), false, len(fixed), func(i int) string {
@@ -65,12 +67,12 @@ func markdownPlaced(at Location, text string) string {
 	return markdownCode(clip(at.String(), textLimit)) + ": " + markdownText(text)
 }
 
-func markdownFinding(f *Finding, folded []*Finding) string {
+func markdownFinding(f *Finding, folded []*Finding, s Switches) string {
 	head := fmt.Sprintf("**%s** %s", f.Severity, markdownCode(string(f.Rule)))
 	if f.Location.File != "" {
 		head += " at " + markdownCode(clip(f.Location.String(), textLimit))
 	}
-	lines := []string{head + ": " + markdownText(f.Message)}
+	lines := []string{head + ": " + markdownText(f.headline())}
 	detail := func(label, text string) {
 		if text != "" {
 			lines = append(lines, "  - **"+label+":** "+text)
@@ -90,7 +92,7 @@ func markdownFinding(f *Finding, folded []*Finding) string {
 	if len(f.Apps) > 1 {
 		detail("apps", markdownText(some(f.Apps, 3)))
 	}
-	label, text := f.fixStatus()
+	label, text := f.fixStatus(s)
 	detail(label, markdownText(text))
 	if len(folded) > 0 {
 		lines = append(lines, fmt.Sprintf("  - **%d more in this file:**", len(folded)))

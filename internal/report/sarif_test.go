@@ -57,8 +57,10 @@ func TestSARIFEncodesPaths(t *testing.T) {
 }
 
 func TestSARIFLinksOnlyToRelatedLocations(t *testing.T) {
-	got := *sarifRun(t, hostileReport(`\[a](b) {0}`)).Results[0].Message.Text
-	if escaped := `\\\[a\](b) {{0}}`; got != escaped+" "+escaped+" See: ["+escaped+"](1)." {
+	text := `\[a](b) {0}`
+	f := Finding{Rule: "rule", Message: text, Related: []Related{{Message: text, Location: Location{File: "f"}}, {Message: "nowhere"}}}
+	got := *sarifRun(t, &Report{Findings: []Finding{f}}).Results[0].Message.Text
+	if escaped := `\\\[a\](b) {{0}}`; got != escaped+" See: ["+escaped+"](1)." {
 		t.Errorf("got %s", got)
 	}
 }

@@ -19,7 +19,7 @@ func writeText(w io.Writer, r *Report, opts Options) error {
 	p := newReportPrinter(w, opts)
 	p.fixed(r.Fixed, opts)
 	for _, entry := range fold(r.shown(opts)) {
-		p.finding(entry[0], entry[1:])
+		p.finding(entry[0], entry[1:], opts.Switches)
 	}
 	p.change(r.Change)
 	p.gaps(r.Gaps)
@@ -28,13 +28,13 @@ func writeText(w io.Writer, r *Report, opts Options) error {
 }
 
 // finding prints f in full, and then the findings that are folded under it.
-func (p *printer) finding(f *Finding, folded []*Finding) {
+func (p *printer) finding(f *Finding, folded []*Finding, s Switches) {
 	st := severityStyle(f.Severity)
 	head := p.paint(st, f.Severity.String()) + ": "
 	if at := f.Location.String(); at != "" {
 		head = p.paint(bold, at) + ": " + head
 	}
-	p.sentence(head, fmt.Sprintf("%s [%s]", f.Message, f.Rule), 2)
+	p.sentence(head, fmt.Sprintf("%s [%s]", f.headline(), f.Rule), 2)
 
 	number := fmt.Sprintf("%4d", f.Location.Line)
 	margin := strings.Repeat(" ", len(number))
@@ -55,7 +55,7 @@ func (p *printer) finding(f *Finding, folded []*Finding) {
 	if len(f.Apps) > 1 {
 		detail("apps", some(f.Apps, 3))
 	}
-	detail(f.fixStatus())
+	detail(f.fixStatus(s))
 	if len(folded) > 0 {
 		p.line(margin, p.paint(dim, " = "), p.paint(bold, fmt.Sprintf("%d more in this file", len(folded))), ":")
 		p.folded(f, folded, margin+"     ")

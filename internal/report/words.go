@@ -47,28 +47,42 @@ func some(names []string, few int) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 }
 
-// text is the whole message, for formats that have one field for it.
-func (f *Finding) text() string { return join(f.Message, f.Remedy) }
+// about puts an object before a message that does not name it.
+func about(o Object, message string) string {
+	if strings.Contains(message, o.String()) {
+		return message
+	}
+	return joinWith(": ", o.String(), message)
+}
+
+// headline says what happens to which object.
+func (f *Finding) headline() string { return about(f.Object, f.Message) }
+
+// text is the whole finding, for formats that have one field for it.
+func (f *Finding) text() string { return join(f.headline(), f.Remedy) }
+
+func (r Related) text() string { return about(r.Object, r.Message) }
 
 // fixStatus labels and describes the fix, or says why there is none. The text
 // is empty if there is nothing to say.
-func (f *Finding) fixStatus() (label, text string) {
+func (f *Finding) fixStatus(s Switches) (label, text string) {
 	switch {
 	case f.NoFix != "":
 		return "no fix", f.NoFix
 	case f.Fix == nil || f.Severity <= lint.Note:
 		return "", ""
 	case f.Fix.Risk != "":
-		return "unsafe fix", f.Fix.Title + " (" + f.Fix.Risk + ")"
+		return "unsafe fix", f.fixBy(s.Unsafe) + " (" + f.Fix.Risk + ")"
 	}
-	return "safe fix", f.Fix.Title
+	return "safe fix", f.fixBy(s.Fix)
 }
 
-func (r Related) text() string {
-	if r.Message == "" {
-		return r.Object.String()
+// fixBy is the fix's title, unless that would only repeat the remedy.
+func (f *Finding) fixBy(command string) string {
+	if f.Remedy == f.Fix.Title+"." {
+		return "`" + command + "` does this"
 	}
-	return r.Message
+	return f.Fix.Title
 }
 
 // tally counts a report's findings.
@@ -215,14 +229,16 @@ func fold(findings []*Finding) [][]*Finding {
 // beside describes a finding that is folded under first: by its object alone
 // if that is all that differs.
 func (f *Finding) beside(first *Finding) string {
-	object := f.Object.String()
-	if object == "" || f.Object == first.Object ||
-		strings.ReplaceAll(f.Message, f.Object.Name, first.Object.Name) != first.Message &&
-			strings.ReplaceAll(f.Message, object, first.Object.String()) != first.Message {
-		object = f.Message
+	text := f.Object.String()
+	if text == "" || f.Object == first.Object || !f.saysTheSame(first) {
+		text = f.headline()
 	}
 	if f.NoFix != "" && f.NoFix != first.NoFix {
-		return object + " (no fix: " + f.NoFix + ")"
+		return text + " (no fix: " + f.NoFix + ")"
 	}
-	return object
+	return text
+}
+
+func (f *Finding) saysTheSame(other *Finding) bool {
+	return f.Message == other.Message || strings.ReplaceAll(f.Message, f.Object.String(), other.Object.String()) == other.Message
 }

@@ -31,7 +31,7 @@ func sampleCRD(i int) Finding {
 	name := fmt.Sprintf("things%d.example.com", i)
 	return Finding{
 		Rule: "crd-not-kept", Severity: lint.Warning, Fingerprint: fmt.Sprint("crd", i), Apps: []string{"operator"},
-		Message: "Flux deletes CustomResourceDefinition " + name + " when it leaves Git.", Remedy: "Mark it.",
+		Message: "Flux deletes CustomResourceDefinition " + name + " when it leaves Git.", Remedy: "Add the keep marker.",
 		Object:   Object{"apiextensions.k8s.io/v1", "CustomResourceDefinition", "", name},
 		Location: sampleAt("crds.yaml", 4+10*i, "  name: "+name),
 		Fix:      &Fix{Title: "Add the keep marker"},

@@ -1,0 +1,87 @@
+package config
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/prunelint/prunelint/rules"
+)
+
+const schemaFile = "../../docs/prunelint.schema.json"
+
+func TestSchemaIsCurrent(t *testing.T) {
+	s := fileShape(rules.All()).schema
+	s.Draft, s.Title = "http://json-schema.org/draft-07/schema#", FileName
+	want, err := json.MarshalIndent(s, "", "  ")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want = append(want, '\n')
+	if *update {
+		if err := os.WriteFile(schemaFile, want, 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, err := os.ReadFile(schemaFile); !bytes.Equal(got, want) {
+		t.Errorf("%s is out of date (%v): run `go test ./internal/config -update`", schemaFile, err)
+	}
+}
+
+func TestSchemaAgreesWithParse(t *testing.T) {
+	schema, err := jsonschema.NewCompiler().Compile(schemaFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	validate := func(text string) error {
+		instance, err := jsonschema.UnmarshalJSON(strings.NewReader(mustValue(t, text).String()))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return schema.Validate(instance)
+	}
+
+	for _, text := range []string{frozen(t, FileName), "", "ignore:\nkeep:\nrules:", "rules: {jobs: 'off'}", "jobs: {ttl: 1h30m}", "jobs: {ttl: 7d}"} {
+		if _, err := Parse(FileName, []byte(text), rules.All()); err != nil {
+			t.Error(err)
+		}
+		if err := validate(text); err != nil {
+			t.Errorf("the schema rejects %q: %v", text, err)
+		}
+	}
+	mistakes, err := txtar.ParseFile("testdata/mistakes.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range mistakes.Files {
+		if f.Name != "error" && !strings.HasPrefix(f.Name, "beyond the schema") && validate(string(f.Data)) == nil {
+			t.Errorf("the schema accepts: %s", f.Name)
+		}
+	}
+}
+
+func TestManualHasEveryKey(t *testing.T) {
+	page, err := os.ReadFile("../../docs/configuration.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var check func(path string, s schema)
+	check = func(path string, s schema) {
+		switch {
+		case s.Items != nil && s.Items.Properties != nil:
+			check(path+"[]", *s.Items)
+		case s.Properties != nil && path != "rules":
+			for name, property := range s.Properties {
+				check(strings.TrimPrefix(path+"."+name, "."), property)
+			}
+		case !bytes.Contains(page, []byte("`"+path+"`")):
+			t.Errorf("docs/configuration.md lacks `%s`", path)
+		}
+	}
+	check("", fileShape(rules.All()).schema)
+}
