@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"runtime"
 	"strings"
 
@@ -98,7 +99,7 @@ func (s spot) span(data []byte, parsed *source.File) source.Span {
 		if s.Line == 0 {
 			s.Line = documentOfKind(data, s.kind)
 		}
-		span, _ := helm.Locate(data, s.Line, s.At)
+		span, _ := helm.Locate(data, s.Line, cmp.Or(s.At, object.At("metadata", "name")))
 		return span
 	}
 	span, _ := parsed.Locate(s.Place)
