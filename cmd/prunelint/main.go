@@ -46,6 +46,7 @@ func commands() []*cli.Command {
 		lintCommand(),
 		fixCommand(),
 		impactCommand(),
+		appsCommand(),
 		rulesCommand(),
 		explainCommand(),
 		completionCommand(),

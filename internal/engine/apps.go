@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/report"
+)
+
+// Apps returns the apps that the input's paths bear on and those above them,
+// each followed by those that it defines.
+func (e *Engine) Apps(ctx context.Context, in Input) ([]report.App, error) {
+	g, err := e.Load(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	scope := e.newScope(in)
+	shown := map[*graph.App]bool{}
+	for _, app := range g.Apps {
+		if scope.names(app.Place.File) || slices.ContainsFunc(app.Files, scope.names) || slices.ContainsFunc(app.Nodes, scope.bearsOn) ||
+			app.Definition != nil && scope.bearsOn(app.Definition) {
+			for ; app != nil && !shown[app]; app = parentOf(app) {
+				shown[app] = true
+			}
+		}
+	}
+	order, depths := inTreeOrder(slices.DeleteFunc(slices.Clone(g.Apps), func(app *graph.App) bool { return !shown[app] }))
+	apps := make([]report.App, len(order))
+	locator := newSources(in).locator()
+	for i, app := range order {
+		out := &apps[i]
+		*out = report.App{
+			Name: app.Name, Deployer: string(app.Deployer.Name()), Cluster: app.Cluster, Source: app.Source,
+			Depth: depths[app], Objects: len(app.Nodes), Gaps: make([]report.Gap, len(app.Gaps)), Faults: make([]report.Gap, len(app.Faults)),
+		}
+		if out.Depth > 0 {
+			out.Parent = parentOf(app).Name
+		}
+		if app.Place.File != "" {
+			locator.want(spot{Place: app.Place}, &out.Location)
+		}
+		for j, gap := range app.Gaps {
+			out.Gaps[j].Reason = gap.Reason
+			locator.want(spot{Place: gap.Place}, &out.Gaps[j].Location)
+		}
+		for j, fault := range app.Faults {
+			out.Faults[j].Reason = fault.Message
+			locator.want(spot{Place: fault.Place}, &out.Faults[j].Location)
+		}
+	}
+	locator.finish()
+	return apps, nil
+}
+
+func parentOf(app *graph.App) *graph.App {
+	if app.Definition == nil {
+		return nil
+	}
+	return app.Definition.App
+}
+
+// inTreeOrder lists each app before those that it defines. Of apps that define
+// one another, the one that was discovered first is the root.
+func inTreeOrder(apps []*graph.App) (order []*graph.App, depths map[*graph.App]int) {
+	children := map[*graph.App][]*graph.App{}
+	for _, app := range apps {
+		children[parentOf(app)] = append(children[parentOf(app)], app)
+	}
+	depths = map[*graph.App]int{}
+	var visit func(app *graph.App, depth int)
+	visit = func(app *graph.App, depth int) {
+		if _, seen := depths[app]; !seen {
+			order, depths[app] = append(order, app), depth
+			for _, child := range children[app] {
+				visit(child, depth+1)
+			}
+		}
+	}
+	for _, app := range apps {
+		// Climb to the top, or once around a cycle.
+		climbed := map[*graph.App]bool{}
+		for _, seen := depths[app]; !seen && !climbed[app] && parentOf(app) != nil; app = parentOf(app) {
+			climbed[app] = true
+		}
+		visit(app, 0)
+	}
+	return order, depths
+}
