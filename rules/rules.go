@@ -40,6 +40,9 @@ func All() []lint.Rule {
 		namespaceMissing,
 		sharedObject,
 		duplicateObject,
+		changeDeletesData,
+		changeStrandsObject,
+		changeImmutableField,
 	}
 	for i := range all {
 		// A test sees to it that each rule has a page: a title, a summary and the rest.

@@ -47,6 +47,7 @@ func commands() []*cli.Command {
 		fixCommand(),
 		impactCommand(),
 		appsCommand(),
+		diffCommand(),
 		rulesCommand(),
 		explainCommand(),
 		completionCommand(),

@@ -2,7 +2,10 @@
 // sees objects and paths, and knows nothing of files, ignores or formats.
 package lint
 
-import "github.com/prunelint/prunelint/internal/graph"
+import (
+	"github.com/prunelint/prunelint/internal/change"
+	"github.com/prunelint/prunelint/internal/graph"
+)
 
 // RuleName is a rule as flags, config and reports spell it.
 type RuleName string
@@ -45,6 +48,8 @@ type Settings struct {
 type Pass struct {
 	Graph    *graph.Graph
 	Settings Settings
+	// Change is what leads to Graph from the base. It is empty outside diff.
+	Change change.Change
 	// UnusedIgnores are the ignores that matched no finding of another rule.
 	// They are known only to the rule that runs last, unused-ignore.
 	UnusedIgnores []Ignore

@@ -1,0 +1,190 @@
+// Package change compares two revisions of a repository, and works out what
+// their deployers do to get from one to the other.
+//
+// The base is what is deployed, so its markers decide, and every deletion is
+// followed through its graph. Every Place in a result is in the new revision.
+package change
+
+import (
+	"io/fs"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/selector"
+)
+
+// AllowTrailer is the key of the commit trailer that accepts a deletion.
+const AllowTrailer = "Prunelint-Allow"
+
+// Revision is one side of a comparison.
+type Revision struct {
+	Graph *graph.Graph
+	FS    fs.FS
+	// Files are the names of the files in FS that git would record.
+	Files []string
+}
+
+// Options are what is known about a change beside its two revisions.
+type Options struct {
+	// Allow selects the deletions that are meant, and with them all that they cause.
+	Allow []selector.Selector
+	// Submodules are the submodules that differ, whose content cannot be compared.
+	Submodules []string
+}
+
+// Change is what happens when the new revision is deployed over the base.
+type Change struct {
+	Losses    []Loss
+	Strands   []Strand
+	Conflicts []Conflict
+	// Harmless objects are deleted and hold no data. Unmanaged ones stay with no
+	// app to manage them. Accepted ones are deleted by leave of Options.Allow.
+	Harmless, Unmanaged, Accepted []Entry
+	// Gaps are what could not be compared.
+	Gaps []object.Gap
+	// LeftBehind are the new revision's objects whose files the change drops from
+	// every app, and leaves in the repository.
+	LeftBehind map[*graph.Node]bool
+}
+
+// Certainty says how sure an outcome is. Lower is surer.
+type Certainty uint8
+
+const (
+	// Certain outcomes follow from what the repository says.
+	Certain Certainty = iota
+	// Race means that the outcome depends on which controller acts first.
+	Race
+	// Assumed means that it rests on a guess about how the files are deployed.
+	Assumed
+	// Possible means that it takes a person's command, or that the files may
+	// not be deployed at all.
+	Possible
+)
+
+// Odds is a Certainty with its grounds.
+type Odds struct {
+	Certainty Certainty
+	// Basis is a sentence that says what the outcome rests on, unless it is Certain.
+	Basis string
+}
+
+// or returns the less sure of two odds.
+func (o Odds) or(other Odds) Odds {
+	if other.Certainty > o.Certainty {
+		return other
+	}
+	return o
+}
+
+// Step is one object in a chain of causes.
+type Step struct {
+	Node  *graph.Node
+	Place object.Place
+	// Text is a clause about the object, which it names.
+	Text string
+}
+
+// Cause is why the change deletes an object.
+type Cause struct {
+	Odds
+	// Edit is what the change does that starts it.
+	Edit Step
+	// Chain leads from there to the object, and holds neither end.
+	Chain []Step
+}
+
+// Loss is a deleted CRD, or a deleted object that holds data.
+type Loss struct {
+	// Node is the object in the base.
+	Node *graph.Node
+	Cause
+	// Data names what is lost, in a phrase such as "its volume".
+	Data string
+	// Reason is a clause that says what finally deletes it, and End is that step.
+	Reason string
+	End    Step
+	// Returns is set when the new revision creates the object again.
+	Returns bool
+	// Takes are the declared objects that go with a CRD.
+	Takes []Step
+	// Advice is a sentence or two on making the change without the loss.
+	Advice string
+}
+
+// Strand is an object that needs something which the change removes.
+type Strand struct {
+	// Node is the object, in the new revision unless it Hangs, and Path its
+	// field that names what is Lost.
+	Node *graph.Node
+	Path object.Path
+	Via  graph.Link
+	Lost Step
+	// Cause is why Lost is deleted.
+	Cause
+	// Hangs is set when the change deletes the object too, and that cannot finish.
+	Hangs bool
+	// Others counts the objects of its app that are in the same plight.
+	Others int
+}
+
+// Conflict is an update that the API server refuses.
+type Conflict struct {
+	// Node is the object in the new revision.
+	Node *graph.Node
+	Refusal
+	Odds
+	// HoldsData is set when replacing the object would lose data.
+	HoldsData bool
+}
+
+// Entry is an object of the base in one of a Change's lists.
+type Entry struct {
+	Node *graph.Node
+	// Reason is a clause, and may be empty.
+	Reason string
+}
+
+// comparison is the state of one Compare.
+type comparison struct {
+	Change
+	*pairing
+	options Options
+	files   *files
+	// triggers are in the order of the base's apps and objects.
+	triggers []*trigger
+	// unsure are the apps of the base whose two renders cannot be compared.
+	unsure map[*graph.App]bool
+	// spared are the objects that leave their app and that it does not delete.
+	spared []Entry
+	fates  map[*graph.Node]*fate
+	// unreadable are the new revision's files that have a gap or a fault.
+	unreadable map[string]bool
+	edited     map[*graph.App]editedFiles
+}
+
+// Compare works out what deploying after over before does.
+func Compare(before, after Revision, options Options) Change {
+	files := newFiles(before, after)
+	c := &comparison{
+		pairing:    pair(before.Graph, after.Graph, files),
+		options:    options,
+		files:      files,
+		unsure:     map[*graph.App]bool{},
+		fates:      map[*graph.Node]*fate{},
+		unreadable: unreadableFiles(after.Graph),
+		edited:     map[*graph.App]editedFiles{},
+	}
+	for _, app := range c.before.Apps {
+		if now := c.successor[app]; now != nil {
+			c.compareApp(app, now)
+		} else {
+			c.removeApp(app)
+		}
+	}
+	c.compareObjects()
+	c.follow()
+	c.noteGaps()
+	c.LeftBehind = c.orphans
+	return c.Change
+}

@@ -1,0 +1,142 @@
+package change
+
+import (
+	"bytes"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/prunelint/prunelint/internal/source"
+)
+
+// files compares the text of two revisions, reading each file only when asked.
+type files struct {
+	before, after Revision
+	differs       map[string]bool
+	edits         map[string]*edit
+}
+
+func newFiles(before, after Revision) *files {
+	return &files{before, after, map[string]bool{}, map[string]*edit{}}
+}
+
+// changed reports whether a file is added, deleted or edited.
+func (f *files) changed(file string) bool {
+	differs, known := f.differs[file]
+	if !known {
+		old, oldErr := fs.ReadFile(f.before.FS, file)
+		now, nowErr := fs.ReadFile(f.after.FS, file)
+		differs = (oldErr == nil) != (nowErr == nil) || !bytes.Equal(old, now)
+		f.differs[file] = differs
+	}
+	return differs
+}
+
+// exists reports whether the new revision has a file with a line to point at.
+func (f *files) exists(file string) bool {
+	info, err := fs.Stat(f.after.FS, file)
+	return err == nil && info.Mode().IsRegular() && info.Size() > 0
+}
+
+// gone reports whether the change removes a file or folder.
+func (f *files) gone(name string) bool {
+	_, oldErr := fs.Stat(f.before.FS, path.Clean(name))
+	_, nowErr := fs.Stat(f.after.FS, path.Clean(name))
+	return oldErr == nil && nowErr != nil
+}
+
+// nearest returns the file of the new revision that is closest to a deleted
+// one. If no file at all is left, only the deleted one can be named.
+func (f *files) nearest(file string) string {
+	for dir := file; dir != "."; {
+		dir = path.Dir(dir)
+		prefix := strings.TrimPrefix(dir+"/", "./")
+		start, _ := slices.BinarySearch(f.after.Files, prefix)
+		for _, name := range f.after.Files[start:] {
+			if !strings.HasPrefix(name, prefix) {
+				break
+			}
+			if f.exists(name) {
+				return name
+			}
+		}
+	}
+	return file
+}
+
+// edit is the two versions of a file. Lines count from 1.
+type edit struct {
+	old *source.File
+	// removed maps each old line that the new version lacks, without its
+	// indentation, to its number.
+	removed map[string]int
+	// moved maps an old line's number to the new line that stands where it did.
+	moved []int
+	// first is the first line that differs.
+	first int
+}
+
+// edit returns the versions of a file that the new revision has.
+func (f *files) edit(file string) *edit {
+	if f.edits[file] == nil {
+		old, _ := fs.ReadFile(f.before.FS, file) // an added file was empty
+		now, _ := fs.ReadFile(f.after.FS, file)
+		f.edits[file] = newEdit(old, now)
+	}
+	return f.edits[file]
+}
+
+// newEdit aligns two versions by their common start, and then by the lines that
+// are unique in the new one.
+func newEdit(oldText, nowText []byte) *edit {
+	old, now := slices.Collect(strings.Lines(string(oldText))), slices.Collect(strings.Lines(string(nowText)))
+	const repeated = -1
+	index := map[string]int{}
+	for i, line := range now {
+		if _, seen := index[line]; seen {
+			i = repeated
+		}
+		index[line] = i
+	}
+	e := &edit{old: source.Open(oldText), removed: map[string]int{}, moved: make([]int, len(old)+1)}
+	for e.first < min(len(old), len(now)) && old[e.first] == now[e.first] {
+		e.first++
+	}
+	e.first = max(1, min(e.first+1, len(now)))
+	next := 0
+	for i, line := range old {
+		at, kept := index[line]
+		if kept && at >= next {
+			next = at
+		}
+		e.moved[i+1] = max(1, min(next+1, len(now)))
+		if !kept {
+			e.removed[strings.TrimSpace(line)] = i + 1
+		} else if next < len(now) && now[next] == line {
+			next++
+		}
+	}
+	return e
+}
+
+// line returns the new line that stands where an old one did.
+func (e *edit) line(old int) int {
+	if old < 1 || old >= len(e.moved) {
+		return e.first
+	}
+	return max(e.first, e.moved[old])
+}
+
+// dropping returns the line at which a list in the folder dir lost its entry
+// for file, or for a folder above it.
+func (e *edit) dropping(dir, file string) (line int, ok bool) {
+	for text, old := range e.removed {
+		entry, _, _ := strings.Cut(strings.TrimLeft(text, "- "), " #")
+		named := path.Join(dir, strings.Trim(entry, `"' `))
+		if named != dir && (file == named || strings.HasPrefix(file, named+"/")) && (!ok || e.line(old) < line) {
+			line, ok = e.line(old), true
+		}
+	}
+	return line, ok
+}

@@ -1,0 +1,227 @@
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/selector"
+)
+
+// fate is the deletion of one object of the base.
+type fate struct {
+	graph.Effect
+	trigger *trigger
+	// parent is the deletion that causes this one, or nil if the trigger does.
+	parent   *fate
+	children []*fate
+	odds     Odds
+	// allowed is the selector that accepts it, or one of its causes.
+	allowed string
+}
+
+// follow carries out the triggers on the base, and sorts what comes of them.
+// The surest go first, so that each object is charged to its surest cause.
+func (c *comparison) follow() {
+	// An implied object is a new Node in each call of Delete.
+	type subject struct {
+		declared *graph.Node
+		id       object.ID
+	}
+	var deleted []*fate
+	var stays []graph.Effect
+	fates, outcomes := map[subject]*fate{}, map[subject]graph.Outcome{}
+	for level := Certain; level <= Possible; level++ {
+		if !slices.ContainsFunc(c.triggers, func(t *trigger) bool { return t.Certainty == level }) {
+			continue
+		}
+		deletion, triggerOf := c.deletion(level)
+		deletion.IgnoreHangs = true
+		for _, e := range c.before.Delete(deletion) {
+			switch s := (subject{cmp.Or(e.ImpliedBy, e.Node), e.Node.ID}); {
+			case fates[s] != nil:
+				c.fates[e.Node] = fates[s]
+			case e.Outcome == graph.Deleted:
+				fates[s] = c.record(e, triggerOf(e.Node))
+				deleted = append(deleted, fates[s])
+			case outcomes[s] != e.Outcome:
+				outcomes[s], stays = e.Outcome, append(stays, e)
+			}
+		}
+	}
+	c.Conflicts = slices.DeleteFunc(c.Conflicts, c.replacedAnyway(deleted))
+	for _, f := range deleted {
+		c.sort(f)
+	}
+	c.listUnmanaged(stays)
+	c.findStrands(deleted, stays)
+}
+
+// deletion gathers the triggers that are at least as sure as level, with a way
+// to find the one that starts a chain.
+func (c *comparison) deletion(level Certainty) (graph.Deletion, func(*graph.Node) *trigger) {
+	var d graph.Deletion
+	byNode, byApp := map[*graph.Node]*trigger{}, map[*graph.App]*trigger{}
+	for _, t := range c.triggers {
+		switch {
+		case t.Certainty > level || byNode[t.node] != nil:
+			continue
+		case t.app != nil:
+			d.Teardown, byApp[t.app] = append(d.Teardown, t.app), t
+			continue
+		case t.pruned:
+			d.Pruned = append(d.Pruned, t.node)
+		default:
+			d.Objects = append(d.Objects, t.node)
+		}
+		byNode[t.node] = t
+	}
+	d.Adopted = func(n *graph.Node) bool {
+		s := c.survivor(n)
+		if s == nil || byNode[n] != nil {
+			return false
+		}
+		app := n.App
+		for range c.before.Apps { // apps may define each other
+			if app.Definition == nil {
+				break
+			}
+			if byNode[app.Definition] != nil {
+				return c.handsOver(n, s, app.Definition.App)
+			}
+			app = app.Definition.App
+		}
+		return false
+	}
+	return d, func(n *graph.Node) *trigger { return cmp.Or(byNode[n], byApp[n.App]) }
+}
+
+// record adds the fate of a deleted object. own is the trigger that names it, if any does.
+func (c *comparison) record(e graph.Effect, own *trigger) *fate {
+	f := &fate{Effect: e, parent: c.fates[e.Cause], trigger: own}
+	switch {
+	case f.parent != nil:
+		f.trigger, f.odds, f.allowed = f.parent.trigger, f.parent.odds, f.parent.allowed
+		f.parent.children = append(f.parent.children, f)
+	case own.app != nil && own.app.Definition != nil:
+		f.odds, f.allowed = own.Odds, c.allowing(own.app.Definition)
+	default:
+		f.odds, f.Reason = own.Odds, cmp.Or(own.reason, e.Reason)
+	}
+	f.allowed = cmp.Or(f.allowed, c.allowing(e.Node))
+	c.fates[e.Node] = f
+	return f
+}
+
+// allowing returns the first selector of Options.Allow that covers n.
+func (c *comparison) allowing(n *graph.Node) string {
+	i := slices.IndexFunc(c.options.Allow, func(s selector.Selector) bool { return s.MatchesWith(n.ID, c.before.Kind) })
+	if i < 0 {
+		return ""
+	}
+	return c.options.Allow[i].String()
+}
+
+// replacedAnyway returns a test for the conflicts on objects that are created afresh.
+func (c *comparison) replacedAnyway(deleted []*fate) func(Conflict) bool {
+	fresh := map[*graph.Node]bool{}
+	for _, f := range deleted {
+		if f.odds.Certainty == Certain {
+			fresh[c.survivor(f.Node)] = true
+		}
+	}
+	return func(conflict Conflict) bool { return fresh[conflict.Node] }
+}
+
+// sort puts a deletion among the losses, or in the list where it belongs.
+func (c *comparison) sort(f *fate) {
+	n, data := f.Node, f.Data
+	if n.GroupKind == kinds.CRD {
+		data = "every " + cmp.Or(n.Get("spec", "names", "kind").Str(), "object of its kind") + " in the cluster"
+	}
+	returns := c.survivor(cmp.Or(f.ImpliedBy, n)) != nil
+	switch {
+	case f.allowed != "":
+		if data != "" || f.parent == nil || f.parent.allowed == "" {
+			c.Accepted = append(c.Accepted, Entry{n, "allowed by " + f.allowed})
+		}
+	case data != "" && !chargedToParent(f):
+		loss := Loss{Node: n, Cause: c.cause(f), Data: data, Reason: f.Reason, End: c.step(f), Returns: returns, Advice: c.advise(f)}
+		for _, child := range f.children {
+			if child.Via == graph.ViaCRD {
+				loss.Takes = append(loss.Takes, c.step(child))
+			}
+		}
+		c.Losses = append(c.Losses, loss)
+	case data != "", c.hidesMore(f), f.ImpliedBy != nil, f.Via == graph.ViaCRD, leadsToLoss(f):
+	case f.odds.Certainty == Possible && f.trigger.node != nil && f.trigger.node.App.Claim == graph.Declared:
+		if !returns && f.parent == nil {
+			c.Unmanaged = append(c.Unmanaged, Entry{n, f.Reason})
+		}
+	case returns && f.odds.Certainty == Race:
+		c.Harmless = append(c.Harmless, Entry{n, "may be deleted and created again"})
+	case returns:
+		c.Harmless = append(c.Harmless, Entry{n, "deleted and created again"})
+	case f.odds.Certainty >= Assumed:
+		c.Harmless = append(c.Harmless, Entry{n, "if it is deployed"})
+	default:
+		c.Harmless = append(c.Harmless, Entry{Node: n})
+	}
+}
+
+// chargedToParent reports whether an object's data is the data that its cause
+// is already said to lose, as with a StatefulSet's claims or a claim's volume.
+func chargedToParent(f *fate) bool {
+	return f.parent != nil && f.parent.Data != "" && (f.ImpliedBy != nil || f.Via == graph.ViaClaim)
+}
+
+// leadsToLoss reports whether a deletion takes data with it, and so is not harmless.
+func leadsToLoss(f *fate) bool {
+	return slices.ContainsFunc(f.children, func(child *fate) bool {
+		return child.allowed == "" && (child.Data != "" || child.Node.GroupKind == kinds.CRD || leadsToLoss(child))
+	})
+}
+
+// listUnmanaged lists what stays in the cluster when its app lets go of it.
+func (c *comparison) listUnmanaged(stays []graph.Effect) {
+	for _, e := range stays {
+		if cause := c.fates[e.Cause]; e.Outcome == graph.Kept && c.survivor(cmp.Or(e.ImpliedBy, e.Node)) == nil && (cause == nil || cause.odds.Certainty < Possible) {
+			c.spared = append(c.spared, Entry{e.Node, e.Reason})
+		}
+	}
+	for _, entry := range c.spared {
+		sync := entry.Node.App.Deployer.Sync(&entry.Node.Object)
+		if exists := !sync.Skipped && (sync.Hook == nil || !sync.Hook.OnSuccess && !sync.Hook.Test); exists && c.fates[entry.Node] == nil {
+			c.Unmanaged = append(c.Unmanaged, entry)
+		}
+	}
+}
+
+// cause returns the edit that f comes from, and the objects in between.
+func (c *comparison) cause(f *fate) Cause {
+	t := f.trigger
+	cause := Cause{Odds: f.odds, Edit: Step{t.node, c.triggerPlace(t), t.edit}}
+	if t.app != nil {
+		cause.Edit.Node = t.app.Definition
+	}
+	for link := f.parent; link != nil && link.Node != t.node; link = link.parent {
+		cause.Chain = append(cause.Chain, c.step(link))
+	}
+	slices.Reverse(cause.Chain)
+	return cause
+}
+
+// step describes a deletion at the object's place in the new revision, or else
+// at the edit that causes it.
+func (c *comparison) step(f *fate) Step {
+	step := Step{Node: f.Node, Text: fmt.Sprintf("%s is deleted: %s", f.Node.ID, f.Reason)}
+	if s := c.survivor(f.Node); s != nil {
+		step.Place = placeOf(s, object.At("metadata", "name"))
+	} else {
+		step.Place = c.triggerPlace(f.trigger)
+	}
+	return step
+}

@@ -1,0 +1,168 @@
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// comparable reports whether an object that is missing from an app's new render
+// is really gone. That is so if both renders are blind in just the same spots.
+func (c *comparison) comparable(old, now *graph.App) bool {
+	if old.Claim == graph.Loose {
+		return true // each file stands alone, and hidden looks at it
+	}
+	if slices.ContainsFunc(old.Faults, isRenderFault) || slices.ContainsFunc(now.Faults, isRenderFault) {
+		return false
+	}
+	edited := func(f object.Fault) bool { return c.files.changed(f.Place.File) }
+	return old.Partial == now.Partial && slices.Equal(reasons(old), reasons(now)) &&
+		!slices.ContainsFunc(old.Faults, edited) && !slices.ContainsFunc(now.Faults, edited)
+}
+
+func isRenderFault(f object.Fault) bool { return f.Kind == object.RenderFailed }
+
+func reasons(app *graph.App) []string {
+	list := make([]string, len(app.Gaps))
+	for i, gap := range app.Gaps {
+		list[i] = gap.Reason
+	}
+	slices.Sort(list)
+	return slices.Compact(list)
+}
+
+// hidden reports whether n may still be in its file, unseen: the file cannot be
+// read any more, or is in a submodule that changes.
+func (c *comparison) hidden(n *graph.Node) bool {
+	file := n.Origin.File
+	return n.App.Claim == graph.Loose && c.unreadable[file] ||
+		slices.ContainsFunc(c.options.Submodules, func(dir string) bool { return strings.HasPrefix(file, dir+"/") })
+}
+
+// unreadableFiles returns the files in which a graph has a gap or a fault.
+func unreadableFiles(g *graph.Graph) map[string]bool {
+	files := map[string]bool{}
+	for _, app := range g.Apps {
+		for _, gap := range app.Gaps {
+			files[gap.Place.File] = true
+		}
+		for _, fault := range app.Faults {
+			files[fault.Place.File] = true
+		}
+	}
+	return files
+}
+
+// skip records that objects seem to leave an app, and the clause that says why
+// that is not known.
+func (c *comparison) skip(nodes []*graph.Node, cause string) {
+	if len(nodes) == 0 {
+		return
+	}
+	// Name the object that matters most.
+	named := nodes[max(0, slices.IndexFunc(nodes, func(n *graph.Node) bool {
+		_, holdsData := c.before.Data(n)
+		return holdsData || n.GroupKind == kinds.CRD
+	}))]
+	objects := named.ID.String()
+	if len(nodes) > 1 {
+		objects += fmt.Sprintf(" and %d more", len(nodes)-1)
+	}
+	c.gap(c.appPlace(named.App, named.Origin.File), "app %s no longer shows %s, but %s, so this is not read as a deletion", named.App.Name, objects, cause)
+}
+
+func (c *comparison) gap(place object.Place, format string, args ...any) {
+	c.Gaps = append(c.Gaps, object.Gap{Reason: fmt.Sprintf(format, args...), Place: place})
+}
+
+// hidesMore records a gap, and reports true, if a deletion takes objects with
+// it that could not be rendered.
+func (c *comparison) hidesMore(f *fate) bool {
+	if f.odds.Certainty == Possible {
+		return false
+	}
+	hides := false
+	for _, app := range c.before.Children(f.Node) {
+		if app.Partial && tearsDown(app) {
+			hides = true
+			c.tornDown(app, f.trigger)
+		}
+	}
+	return hides
+}
+
+// tearsDown reports whether deleting an app's definition deletes an ordinary object.
+func tearsDown(app *graph.App) bool {
+	return app.Deployer.Judge(&object.Object{}, deployer.Teardown).Fate == deployer.Deleted
+}
+
+// tornDown records that a deleted app holds more than could be rendered.
+func (c *comparison) tornDown(app *graph.App, t *trigger) {
+	if app.Release != nil && app.Release.Remote {
+		c.gap(c.triggerPlace(t), "%s: the remote chart %s of app %s is uninstalled, and what that deletes is not checked", t.edit, app.Release.Chart, app.Name)
+		return
+	}
+	c.gap(c.triggerPlace(t), "%s: app %s is deleted but does not render whole, and what that deletes is not checked", t.edit, app.Name)
+}
+
+// noteGaps adds the gaps that bear on the change: those of the apps that it touches.
+func (c *comparison) noteGaps() {
+	for _, dir := range c.options.Submodules {
+		c.gap(object.Place{File: c.files.nearest(".gitmodules"), Line: 1}, "the submodule %s changes, and what that deletes is not checked", dir)
+	}
+	uninstalled := map[*graph.App]bool{}
+	for _, t := range c.triggers {
+		if uninstalled[t.app] = true; t.app != nil && t.app.Partial && tearsDown(t.app) {
+			c.tornDown(t.app, t)
+		}
+	}
+	for _, now := range c.after.Apps {
+		old := c.predecessor[now]
+		switch {
+		case c.orphanApps[now] || old != nil && uninstalled[old]:
+		case old != nil && upgrades(old, now):
+			a, b := old.Release, now.Release
+			c.gap(now.Place, "app %s takes the remote chart %s from version %s to %s, and what that deletes is not checked",
+				now.Name, b.Chart, cmp.Or(a.Version, "*"), cmp.Or(b.Version, "*"))
+		default:
+			c.Gaps = append(c.Gaps, c.bearing(old, now)...)
+		}
+	}
+}
+
+// upgrades reports whether an app changes the version of a chart that is not at hand.
+func upgrades(old, now *graph.App) bool {
+	a, b := old.Release, now.Release
+	return a != nil && b != nil && a.Version != b.Version && (a.Remote && old.Partial || b.Remote && now.Partial)
+}
+
+// bearing returns the gaps of an app that could hide part of the change.
+func (c *comparison) bearing(old, now *graph.App) []object.Gap {
+	if len(now.Gaps) == 0 {
+		return nil
+	}
+	if now.Claim == graph.Loose {
+		return slices.DeleteFunc(slices.Clone(now.Gaps), func(gap object.Gap) bool { return !c.files.changed(gap.Place.File) })
+	}
+	if old == nil {
+		return now.Gaps
+	}
+	// The file of a definition may hold others, so the definition is compared in its place.
+	edited := func(file string) bool {
+		return (now.Definition == nil || file != now.Place.File) && c.files.changed(file)
+	}
+	if _, ok := redefined(old, now); ok || slices.ContainsFunc(now.Files, edited) {
+		return now.Gaps
+	}
+	known := reasons(old)
+	return slices.DeleteFunc(slices.Clone(now.Gaps), func(gap object.Gap) bool {
+		_, found := slices.BinarySearch(known, gap.Reason)
+		return found
+	})
+}

@@ -1,0 +1,276 @@
+package change
+
+import (
+	"cmp"
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// Refusal is an edit that the API server will not make.
+type Refusal struct {
+	// Field is the immutable field, and Path the first part of it that differs.
+	Field, Path object.Path
+	// Shrinks is set where the field may grow.
+	Shrinks bool
+}
+
+// field is a part of an object that is fixed once the object exists.
+type field struct {
+	path object.Path
+	// fixed, if set, says whether the field is fixed for this pair of versions.
+	fixed func(old, now object.Value) bool
+	// read, if set, returns the field as the API server stores it.
+	read func(body object.Value) object.Value
+}
+
+func fixedAt(keys ...string) field { return field{path: object.At(keys...)} }
+
+func (f field) when(fixed func(old, now object.Value) bool) field {
+	f.fixed = fixed
+	return f
+}
+
+// onceSet marks a field that the cluster may fill in, so that writing it for
+// the first time may only state what is there.
+func (f field) onceSet() field {
+	return f.when(func(old, _ object.Value) bool { return old.At(f.path).Exists() })
+}
+
+// whileSet marks a field that also keeps its value when a manifest drops it.
+func (f field) whileSet() field {
+	return f.when(func(old, now object.Value) bool { return old.At(f.path).Text() != "" && now.At(f.path).Text() != "" })
+}
+
+func (f field) reading(read func(object.Value) object.Value) field {
+	f.read = read
+	return f
+}
+
+// or gives the field a default.
+func (f field) or(fallback object.Value) field {
+	return f.reading(func(body object.Value) object.Value {
+		if v := body.At(f.path); v.Exists() {
+			return v
+		}
+		return fallback
+	})
+}
+
+var (
+	claimSize     = object.At("spec", "resources", "requests", "storage")
+	labelSelector = fixedAt("spec", "selector")
+	volumeMode    = fixedAt("spec", "volumeMode").or(object.String("Filesystem"))
+	sealed        = fixedAt("immutable").when(isSealed)
+	roleRefs      = []field{fixedAt("roleRef", "kind"), fixedAt("roleRef", "name")}
+	immutableIn   = map[object.GroupKind][]field{
+		{Group: "batch", Kind: "Job"}: {
+			// A Job that has never been resumed accepts edits to its scheduling and resources.
+			fixedAt("spec", "template").when(func(old, _ object.Value) bool { return !old.Get("spec", "suspend").IsTrue() }),
+			labelSelector.onceSet(),
+			fixedAt("spec", "completions").or(object.Int(1)).when(func(old, _ object.Value) bool {
+				return old.Get("spec", "completionMode").Str() != "Indexed"
+			}),
+			fixedAt("spec", "completionMode").or(object.String("NonIndexed")),
+			fixedAt("spec", "podFailurePolicy"), fixedAt("spec", "successPolicy"),
+			fixedAt("spec", "backoffLimitPerIndex"), fixedAt("spec", "managedBy"),
+		},
+		{Group: "apps", Kind: "Deployment"}: {labelSelector.onceSet()},
+		{Group: "apps", Kind: "DaemonSet"}:  {labelSelector.onceSet()},
+		{Group: "apps", Kind: "ReplicaSet"}: {labelSelector.onceSet()},
+		{Group: "apps", Kind: "StatefulSet"}: {
+			labelSelector.onceSet(), fixedAt("spec", "serviceName"), fixedAt("spec", "volumeClaimTemplates"),
+			fixedAt("spec", "podManagementPolicy").or(object.String("OrderedReady")),
+		},
+		kinds.PVC: {
+			fixedAt("spec", "storageClassName").onceSet(), fixedAt("spec", "volumeName").onceSet(),
+			fixedAt("spec", "accessModes"), labelSelector, volumeMode,
+			fixedAt("spec", "dataSourceRef").reading(claimSource),
+		},
+		{Kind: "PersistentVolume"}: {
+			volumeMode, fixedAt("spec", "nodeAffinity").onceSet(),
+			fixedAt("spec", "csi", "driver"), fixedAt("spec", "csi", "volumeHandle"), fixedAt("spec", "csi", "volumeAttributes"),
+			fixedAt("spec", "nfs"), fixedAt("spec", "hostPath", "path"), fixedAt("spec", "local"), fixedAt("spec", "iscsi"),
+		},
+		{Kind: "Service"}: {
+			fixedAt("spec", "clusterIP").when(keepsAddress),
+			fixedAt("spec", "loadBalancerClass").whileSet(),
+		},
+		{Kind: "ConfigMap"}: {sealed, fixedAt("data").when(isSealed), fixedAt("binaryData").when(isSealed)},
+		{Kind: "Secret"}: {
+			fixedAt("type").or(object.String("Opaque")), sealed,
+			fixedAt("data").reading(secretData).when(func(old, now object.Value) bool {
+				return isSealed(old, now) && !old.Get("sops").Exists() && !now.Get("sops").Exists() // ciphertexts do not compare
+			}),
+		},
+		{Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"}:        roleRefs,
+		{Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"}: roleRefs,
+		{Group: "storage.k8s.io", Kind: "StorageClass"}: {
+			fixedAt("provisioner"), fixedAt("parameters"),
+			fixedAt("reclaimPolicy").or(object.String("Delete")),
+			fixedAt("volumeBindingMode").or(object.String("Immediate")),
+		},
+		{Group: "storage.k8s.io", Kind: "CSIDriver"}: {
+			fixedAt("spec", "attachRequired").or(object.Bool(true)),
+			fixedAt("spec", "volumeLifecycleModes").or(object.List(object.String("Persistent"))),
+		},
+		{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}: {
+			fixedAt("spec", "scope").or(object.String("Namespaced")), fixedAt("spec", "names", "kind"),
+		},
+		{Group: "scheduling.k8s.io", Kind: "PriorityClass"}: {
+			fixedAt("value"), fixedAt("preemptionPolicy").or(object.String("PreemptLowerPriority")),
+		},
+		{Group: "networking.k8s.io", Kind: "IngressClass"}: {fixedAt("spec", "controller")},
+		{Group: "node.k8s.io", Kind: "RuntimeClass"}:       {fixedAt("handler")},
+	}
+)
+
+// refusal returns the first edit from old to now that the API server refuses.
+// With variables set, a value that holds ${NAME} may equal any other.
+func refusal(old, now *object.Object, variables bool) (Refusal, bool) {
+	for _, f := range immutableIn[old.GroupKind] {
+		if f.fixed != nil && !f.fixed(old.Body, now.Body) {
+			continue
+		}
+		read := f.read
+		if read == nil {
+			read = func(body object.Value) object.Value { return body.At(f.path) }
+		}
+		if at, found := difference(read(old.Body), read(now.Body), f.path, variables); found {
+			return Refusal{Field: f.path, Path: at}, true
+		}
+	}
+	if old.GroupKind == kinds.PVC {
+		if order, ok := compareQuantities(old.Body.At(claimSize), now.Body.At(claimSize)); ok && order > 0 {
+			return Refusal{Field: claimSize, Path: claimSize, Shrinks: true}, true
+		}
+	}
+	return Refusal{}, false
+}
+
+func isSealed(old, _ object.Value) bool { return old.Get("immutable").IsTrue() }
+
+// keepsAddress reports whether both versions of a Service are known to have an
+// address. One that was allocated is unknown, but it is not "None".
+func keepsAddress(old, now object.Value) bool {
+	before, after := old.Get("spec"), now.Get("spec")
+	if before.Get("type").Str() == "ExternalName" || after.Get("type").Str() == "ExternalName" {
+		return false
+	}
+	address := after.Get("clusterIP").Str()
+	return address == "None" || address != "" && before.Get("clusterIP").Str() != ""
+}
+
+// claimSource reads two fields that the API server copies into each other.
+func claimSource(claim object.Value) object.Value {
+	if ref := claim.Get("spec", "dataSourceRef"); ref.Exists() {
+		return ref
+	}
+	return claim.Get("spec", "dataSource")
+}
+
+// secretData merges stringData into data, as the API server does.
+func secretData(secret object.Value) object.Value {
+	var entries []object.Entry
+	for key, value := range secret.Get("data").Entries() {
+		if decoded, err := base64.StdEncoding.DecodeString(value.Str()); err == nil {
+			value = object.String(string(decoded))
+		}
+		entries = append(entries, object.Entry{Key: key, Value: value})
+	}
+	for key, value := range secret.Get("stringData").Entries() {
+		entries = append(entries, object.Entry{Key: key, Value: value})
+	}
+	return object.Map(entries...)
+}
+
+// implied are the values that the API server gives these keys of a Pod or claim
+// template, so that writing one out changes nothing.
+var implied = map[string][]string{
+	"apiVersion":                    {"v1"},
+	"defaultMode":                   {"420", "0644"},
+	"dnsPolicy":                     {"ClusterFirst"},
+	"imagePullPolicy":               {"IfNotPresent"},
+	"kind":                          {"PersistentVolumeClaim"},
+	"phase":                         {"Pending"},
+	"protocol":                      {"TCP"},
+	"readOnly":                      {"false"},
+	"schedulerName":                 {"default-scheduler"},
+	"terminationGracePeriodSeconds": {"30"},
+	"terminationMessagePath":        {"/dev/termination-log"},
+	"terminationMessagePolicy":      {"File"},
+	"volumeMode":                    {"Filesystem"},
+}
+
+// difference returns the first path, from at, where the stored values differ.
+func difference(a, b object.Value, at object.Path, variables bool) (object.Path, bool) {
+	either := func(t object.Type) bool { return a.Type() == t || b.Type() == t }
+	switch {
+	case a.Equal(b), variables && strings.Contains(a.Str()+b.Str(), "${"):
+		return "", false
+	case either(object.MapType):
+		for _, key := range keysOf(a, b) {
+			if path, found := difference(a.Get(key), b.Get(key), at.Key(key), variables); found {
+				return path, true
+			}
+		}
+		return "", false
+	case either(object.ListType):
+		if a.Len() != b.Len() {
+			return at, true
+		}
+		for i, item := range a.Items() {
+			if path, found := difference(item, b.Index(i), at.Index(i), variables); found {
+				return path, true
+			}
+		}
+		return "", false
+	}
+	steps := at.Steps()
+	if !a.Exists() || !b.Exists() {
+		written := a.Str() + b.Str()
+		if written == "" && !either(object.NullType) {
+			written = a.Text() + b.Text()
+		}
+		return at, written != "" && !slices.Contains(implied[steps[len(steps)-1].Key], written)
+	}
+	if slices.Contains(steps, object.Step{Key: "resources"}) {
+		if order, ok := compareQuantities(a, b); ok {
+			return at, order != 0
+		}
+	}
+	return at, true
+}
+
+func keysOf(a, b object.Value) []string {
+	var keys []string
+	for _, v := range []object.Value{a, b} {
+		for key := range v.Entries() {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// compareQuantities orders two values such as 1Gi and 1024Mi.
+func compareQuantities(a, b object.Value) (order int, ok bool) {
+	var amounts [2]float64
+	for i, v := range []object.Value{a, b} {
+		// An exponent of many digits would take the parser for ever.
+		if _, exponent, _ := strings.Cut(strings.ToLower(v.Text()), "e"); len(exponent) > 3 {
+			return 0, false
+		}
+		q, err := resource.ParseQuantity(v.Text())
+		if err != nil {
+			return 0, false
+		}
+		amounts[i] = q.AsApproximateFloat64()
+	}
+	return cmp.Compare(amounts[0], amounts[1]), true
+}

@@ -1,0 +1,108 @@
+package change
+
+import (
+	"path"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// placeOf returns a field of an object of the new revision, or the nearest
+// place to it in text that is not the object's manifest.
+func placeOf(n *graph.Node, field object.Path) object.Place {
+	if n.Origin.Form != object.Written {
+		return n.Origin.Place
+	}
+	return n.Origin.Below(field)
+}
+
+// triggerPlace returns where a person sees the edit in the new revision.
+func (c *comparison) triggerPlace(t *trigger) object.Place {
+	switch {
+	case t.place.File != "":
+	case t.node != nil:
+		t.place = c.dropped(t.node)
+	default:
+		t.place = c.appPlace(t.app, t.app.Place.File)
+	}
+	return t.place
+}
+
+// dropped returns the place that stopped n from being rendered: in its own
+// file, in a list of resources, or in what else changed of its app.
+func (c *comparison) dropped(n *graph.Node) object.Place {
+	origin, now := n.Origin, c.successor[n.App]
+	edited := func(file string) bool { return c.files.exists(file) && c.files.changed(file) }
+	if edited(origin.File) {
+		e := c.files.edit(origin.File)
+		span, _ := e.old.Locate(origin.Place)
+		return object.Place{File: origin.File, Line: e.line(span.Line)}
+	}
+	if now == nil || n.App.Claim == graph.Loose {
+		return c.appPlace(n.App, origin.File)
+	}
+	changed := c.editedFiles(now)
+	for _, file := range changed.lists {
+		if line, ok := c.files.edit(file).dropping(path.Dir(file), origin.File); ok {
+			return object.Place{File: file, Line: line}
+		}
+	}
+	if field, ok := redefined(n.App, now); ok {
+		return placeOf(now.Definition, field)
+	}
+	if changed.setting != "" && c.files.exists(origin.File) {
+		return object.Place{File: changed.setting, Line: c.files.edit(changed.setting).first}
+	}
+	return c.appPlace(n.App, origin.File)
+}
+
+// editedFiles are the files of an app that the change adds or edits.
+type editedFiles struct {
+	// lists are those that lose a line.
+	lists []string
+	// setting is the first that is no manifest, and so can switch one off.
+	setting string
+}
+
+func (c *comparison) editedFiles(app *graph.App) editedFiles {
+	edited, known := c.edited[app]
+	if known {
+		return edited
+	}
+	manifests := map[string]bool{}
+	for _, n := range app.Nodes {
+		manifests[n.Origin.File] = manifests[n.Origin.File] || n.Origin.Form != object.Generated
+	}
+	for _, file := range app.Files {
+		if manifests[file] || !c.files.changed(file) || !c.files.exists(file) {
+			continue
+		}
+		// Chart.yaml changes with every release, and seldom switches anything.
+		if edited.setting == "" || path.Base(edited.setting) == "Chart.yaml" {
+			edited.setting = file
+		}
+		if len(c.files.edit(file).removed) > 0 {
+			edited.lists = append(edited.lists, file)
+		}
+	}
+	c.edited[app] = edited
+	return edited
+}
+
+// redefined returns the first field in which an app's definition changes.
+func redefined(old, now *graph.App) (object.Path, bool) {
+	if old.Definition == nil || now.Definition == nil {
+		return "", false
+	}
+	spec := object.At("spec")
+	return difference(old.Definition.Body.At(spec), now.Definition.Body.At(spec), spec, false)
+}
+
+// appPlace returns the declaration of what is left of an app of the base. If
+// nothing is, it returns the file nearest to the deleted one, near.
+func (c *comparison) appPlace(app *graph.App, near string) object.Place {
+	if now := c.counterpart(app); now != nil && c.files.exists(now.Place.File) {
+		return now.Place
+	}
+	return object.Place{File: c.files.nearest(near), Line: 1}
+}

@@ -1,0 +1,239 @@
+package change
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// prune judges the objects that leave one app.
+type prune struct {
+	*comparison
+	old, now *graph.App
+	// switchesFirst is set when the app cannot see the objects go before it
+	// sees its own new definition.
+	switchesFirst bool
+	// leaving and arriving index objects by what a rename leaves the same.
+	leaving, arriving map[likeness][]*graph.Node
+	// arrivingKinds holds the kinds that arrive: true if a name is unknown.
+	arrivingKinds map[object.GroupKind]bool
+	// namespaces are those in which the app still has objects.
+	namespaces map[string]bool
+}
+
+// likeness is one trait that an object shares with its renamed self.
+type likeness struct {
+	object.GroupKind
+	name, source string
+	place        object.Place
+}
+
+func likenesses(g *graph.Graph, n *graph.Node) []likeness {
+	traits := []likeness{{GroupKind: n.GroupKind, name: n.Name}}
+	for _, child := range g.Children(n) {
+		traits = append(traits, likeness{GroupKind: n.GroupKind, source: child.Source})
+	}
+	return append(traits, likeness{GroupKind: n.GroupKind, place: n.Origin.Place})
+}
+
+func (p *prune) index(leaving, arriving []*graph.Node) {
+	byTrait := func(g *graph.Graph, nodes []*graph.Node) map[likeness][]*graph.Node {
+		index := map[likeness][]*graph.Node{}
+		for _, n := range nodes {
+			for _, trait := range likenesses(g, n) {
+				index[trait] = append(index[trait], n)
+			}
+		}
+		return index
+	}
+	p.leaving, p.arriving = byTrait(p.before, leaving), byTrait(p.after, arriving)
+	p.arrivingKinds, p.namespaces = map[object.GroupKind]bool{}, map[string]bool{}
+	for _, n := range arriving {
+		p.arrivingKinds[n.GroupKind] = p.arrivingKinds[n.GroupKind] || n.Unknown(n.Namespace+n.Name)
+	}
+	for _, n := range p.now.Nodes {
+		p.namespaces[n.Namespace] = true
+	}
+	p.switchesFirst = p.seesDefinitionFirst(p.old)
+}
+
+// seesDefinitionFirst reports whether an app's old definition would render
+// nothing new from the new revision: its files are the same, or its folder is gone.
+func (c *comparison) seesDefinitionFirst(app *graph.App) bool {
+	if _, isSet := app.Deployer.(deployer.ApplicationSet); isSet || app.Definition == nil {
+		return true
+	}
+	own := func(file string) bool { return file != app.Place.File || managesItself(app) }
+	return !slices.ContainsFunc(app.Files, func(file string) bool { return own(file) && c.files.changed(file) }) ||
+		c.files.gone(app.Source)
+}
+
+// mayBeRenamed reports whether a variable may hide that n arrives under its old name.
+func (p *prune) mayBeRenamed(n *graph.Node) bool {
+	unknown, arrives := p.arrivingKinds[n.GroupKind]
+	return unknown || arrives && n.Unknown(n.Namespace+n.Name)
+}
+
+// renamed returns the one object that arrives in the place of n, or nil.
+func (p *prune) renamed(n *graph.Node) *graph.Node {
+	for _, trait := range likenesses(p.before, n) {
+		if len(p.leaving[trait]) == 1 && len(p.arriving[trait]) == 1 {
+			return p.arriving[trait][0]
+		}
+	}
+	return nil
+}
+
+func (p *prune) judge(n *graph.Node) {
+	if p.old.Claim == graph.Snapshot || (p.old.Claim == graph.Overlay || p.old.Claim == graph.Loose) && p.movesOn(n) {
+		return
+	}
+	verdict, odds := p.verdict(n)
+	s := p.survivor(n)
+	moves := s != nil && s.App != p.now
+	switch {
+	case !verdict.Deletes():
+		if !moves {
+			p.spared = append(p.spared, Entry{n, verdict.Reason})
+		}
+		return
+	case moves && p.handsOver(n, s, p.old):
+		return
+	case moves && isTracked(n.App) && verdict.Fate == deployer.DeletedOnCommand:
+		return // by then, it is the other app's
+	case moves && isTracked(n.App):
+		odds = odds.or(Odds{Race, fmt.Sprintf("It is a race, which is lost unless app %s applies it before app %s prunes it.", s.App.Name, p.old.Name)})
+	}
+	t := &trigger{
+		node: n, reason: verdict.Reason, Odds: odds.or(deployed(p.old)),
+		pruned: p.before.Judge(n, deployer.Prune).Fate == deployer.Deleted,
+	}
+	t.edit, t.place = p.describe(n, s)
+	p.triggers = append(p.triggers, t)
+}
+
+// movesOn reports whether an object of an unclaimed app only goes to another
+// folder, or is now part of another app.
+func (p *prune) movesOn(n *graph.Node) bool {
+	if p.old.Claim == graph.Loose && p.files.exists(n.Origin.File) && !p.files.changed(n.Origin.File) {
+		return true
+	}
+	return p.renamed(n) == nil && p.reappears(n)
+}
+
+// verdict says what the app does to n, whose markers are those of the base,
+// with the switches that the app has at that moment.
+func (p *prune) verdict(n *graph.Node) (deployer.Verdict, Odds) {
+	was := p.except(n, p.before.Judge(n, deployer.Prune))
+	is := was
+	if p.now.Deployer.Name() == p.old.Deployer.Name() && was.Fate != deployer.Kept {
+		is = p.except(n, p.now.Deployer.Judge(&n.Object, deployer.Prune))
+		if is.Fate == deployer.Kept { // by a marker that the app never gets to apply to it
+			is = was
+		}
+	}
+	verdict, odds := is, Odds{}
+	_, forgets := p.old.Deployer.(deployer.Flux)
+	switch deletes := was.Fate == deployer.Deleted; {
+	case p.switchesFirst || deletes == (is.Fate == deployer.Deleted):
+	case deletes && managesItself(p.old):
+		verdict = was
+	case deletes:
+		verdict, odds = was, Odds{Race, "This change also switches pruning off, but the app may read its files before it is told."}
+	case forgets && managesItself(p.old) && !was.Deletes():
+		verdict = was
+	case forgets && !was.Deletes(): // Flux drops from its inventory what it does not prune
+		odds = Odds{Race, "This change also switches pruning on, so it depends on whether the app is told before it reads its files."}
+	}
+	if verdict.Fate == deployer.DeletedOnCommand {
+		odds = Odds{Possible, "It stays until someone gives that command."}
+	}
+	return verdict, odds
+}
+
+// except applies the exceptions that depend on what the app has left.
+func (p *prune) except(n *graph.Node, v deployer.Verdict) deployer.Verdict {
+	switch {
+	case v.Unless == deployer.NothingLeft && len(p.now.Nodes) == 0:
+		return deployer.Verdict{Fate: deployer.DeletedOnCommand, Reason: "an automated sync refuses to empty the app, but a manual one can"}
+	case v.Unless == deployer.StillInUse && p.namespaces[n.Name]:
+		return deployer.Verdict{Fate: deployer.Spared, Reason: "the app still has objects in it"}
+	}
+	return v
+}
+
+// describe says how n leaves the app, and where. s is n in the new revision.
+func (p *prune) describe(n, s *graph.Node) (string, object.Place) {
+	name := object.At("metadata", "name")
+	say := func(format string, args ...any) string { return n.ID.String() + " " + fmt.Sprintf(format, args...) }
+	renamed := p.renamed(n)
+	switch {
+	case s != nil && s.App != p.now:
+		return say("moves from app %s to app %s", p.old.Name, s.App.Name), placeOf(s, name)
+	case s != nil && s.Origin.InstallOnly:
+		return say("moves to crds/, and so leaves the release"), placeOf(s, name)
+	case s != nil:
+		return say("becomes a hook, and so leaves the release"), placeOf(s, object.AnnotationPath("helm.sh/hook"))
+	case renamed == nil:
+		return say("leaves app %s", p.old.Name), object.Place{}
+	case renamed.Name != n.Name:
+		return say("is renamed to %s", renamed.Name), p.renameAt(n, renamed, name)
+	}
+	return say("moves to namespace %s", renamed.Namespace), p.renameAt(n, renamed, object.At("metadata", "namespace"))
+}
+
+// renameAt returns the field that gives n its new name or namespace, or nothing
+// if only the files' differences can tell.
+func (p *prune) renameAt(n, renamed *graph.Node, field object.Path) object.Place {
+	if p.old.Definition != nil && p.now.Definition != nil {
+		for _, target := range []object.Path{object.At("spec", "targetNamespace"), object.At("spec", "destination", "namespace")} {
+			if p.old.Definition.Body.At(target) != p.now.Definition.Body.At(target) {
+				return placeOf(p.now.Definition, target)
+			}
+		}
+	}
+	if p.files.changed(renamed.Origin.File) || n.Origin.Form == object.Generated {
+		return placeOf(renamed, field)
+	}
+	return object.Place{}
+}
+
+// isTracked reports whether an app deletes only the objects that it was the
+// last to apply. Helm and the others go by their own records.
+func isTracked(app *graph.App) bool {
+	switch app.Deployer.(type) {
+	case deployer.Flux, deployer.ArgoCD:
+		return true
+	}
+	return false
+}
+
+// handsOver reports whether Flux has given n to the app of s by the time that
+// the app actor prunes n, or prunes the definition of n's app.
+func (c *comparison) handsOver(n, s *graph.Node, actor *graph.App) bool {
+	_, fromFlux := n.App.Deployer.(deployer.Flux)
+	_, toFlux := s.App.Deployer.(deployer.Flux)
+	sync, now := s.App.Deployer.Sync(&s.Object), c.successor[actor]
+	if !fromFlux || !toFlux || sync.Skipped || sync.CreateOnly || now == nil || s.App == c.successor[n.App] {
+		return false
+	}
+	if now == s.App { // an app applies before it prunes
+		return true
+	}
+	// An order that this change brings may reach the app too late.
+	return waitsFor(now, s.App) && (waitsFor(actor, c.predecessor[s.App]) || c.seesDefinitionFirst(actor))
+}
+
+// waitsFor reports whether dependsOn leads from app to other.
+func waitsFor(app, other *graph.App) bool {
+	seen := map[*graph.App]bool{}
+	for queue := slices.Clone(app.DependsOn); len(queue) > 0; queue = queue[1:] {
+		if next := queue[0]; !seen[next] {
+			seen[next], queue = true, append(queue, next.DependsOn...)
+		}
+	}
+	return seen[other]
+}

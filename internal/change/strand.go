@@ -1,0 +1,121 @@
+package change
+
+import (
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// strands gathers Strands. The objects of one app that lose the same Namespace
+// or controller make one.
+type strands struct {
+	*comparison
+	index map[plight]int
+	// opaque holds the clusters in which the change brings a new gap.
+	opaque map[*graph.Cluster]bool
+}
+
+type plight struct {
+	app  *graph.App
+	lost *fate
+	via  graph.Link
+	// node is nil for the links that are folded.
+	node  *graph.Node
+	hangs bool
+}
+
+// findStrands checks, against the new revision, what the base's graph says is
+// left without something that it needs.
+func (c *comparison) findStrands(deleted []*fate, stays []graph.Effect) {
+	s := strands{c, map[plight]int{}, map[*graph.Cluster]bool{}}
+	for _, now := range c.after.Apps {
+		if old := c.predecessor[now]; now.Partial && !c.orphanApps[now] && (old == nil || !c.comparable(old, now)) {
+			s.opaque[c.after.ClusterOf(now)] = true
+		}
+	}
+	for _, e := range stays {
+		now, lost := c.survivor(e.Node), c.fates[e.Cause]
+		if e.Outcome != graph.Left || now == nil || lost == nil || c.survivor(lost.Node) != nil {
+			continue
+		}
+		if path, ok := c.stillNeeds(now, e); ok {
+			s.add(Strand{Node: now, Path: path, Via: e.Via}, lost)
+		}
+	}
+	for _, f := range deleted {
+		if f.Via != graph.ViaNamespace || f.parent == nil || f.Data != "" || c.survivor(f.parent.Node) != nil {
+			continue
+		}
+		if now := c.survivor(f.Node); now != nil && now.Namespace == f.Node.Namespace {
+			s.add(Strand{Node: now, Via: graph.ViaNamespace}, f.parent)
+		}
+	}
+	s.findHangs()
+}
+
+// stillNeeds returns the field by which now, the new version of a Left object,
+// needs what it has lost, if nothing takes the place of that.
+func (c *comparison) stillNeeds(now *graph.Node, left graph.Effect) (object.Path, bool) {
+	if left.Via == graph.ViaFinalizer {
+		finalizer, ok := c.after.Finalizer(now)
+		return finalizer.Path, ok && len(c.after.Controllers(now)) == 0
+	}
+	needs := c.before.Needs(left.Node)
+	i := slices.IndexFunc(needs, func(need graph.Need) bool { return need.Path == left.Path })
+	if i < 0 {
+		return "", false
+	}
+	for _, need := range c.after.Needs(now) {
+		if need.ID == needs[i].ID {
+			return need.Path, len(c.after.ClusterOf(now.App).Backends(need.ID)) == 0
+		}
+	}
+	return "", false
+}
+
+// findHangs adds the deletions that cannot finish, because the change also
+// removes the controller or the webhook backend that they need.
+func (s strands) findHangs() {
+	deletion, _ := s.deletion(Assumed)
+	for _, e := range s.before.Delete(deletion) {
+		for _, hang := range e.Hangs {
+			lost := s.fates[hang.Lost]
+			if lost == nil || s.survivor(lost.Node) != nil || hang.Via != graph.ViaFinalizer && hang.Via != graph.ViaWebhook {
+				continue
+			}
+			if s.controlled(e.Node, hang) {
+				continue
+			}
+			s.add(Strand{Node: e.Node, Via: hang.Via, Hangs: true}, lost)
+		}
+	}
+}
+
+// controlled reports whether the new revision has something else to end a hang.
+func (s strands) controlled(n *graph.Node, hang graph.Hang) bool {
+	now := s.successor[hang.Lost.App]
+	if now == nil || hang.Via != graph.ViaFinalizer {
+		return false
+	}
+	return len(s.after.Controllers(&graph.Node{Object: n.Object, App: now})) > 0
+}
+
+func (s strands) add(strand Strand, lost *fate) {
+	key := plight{app: strand.Node.App, lost: lost, via: strand.Via, hangs: strand.Hangs}
+	if !strand.Hangs && strand.Via != graph.ViaNamespace && strand.Via != graph.ViaFinalizer {
+		key.node = strand.Node
+	}
+	if i, known := s.index[key]; known {
+		if key.node == nil {
+			s.Strands[i].Others++
+		}
+		return
+	}
+	strand.Lost, strand.Cause = s.step(lost), s.cause(lost)
+	if s.opaque[s.clusterOf(lost.Node.App)] && !strand.Hangs && strand.Via != graph.ViaNamespace {
+		strand.Odds = strand.or(Odds{Possible, "The change also adds something that cannot be rendered, which may take its place."})
+	}
+	s.index[key] = len(s.Strands)
+	s.Strands = append(s.Strands, strand)
+}

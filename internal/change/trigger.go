@@ -1,0 +1,219 @@
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// trigger is an edit that makes a deployer delete an object, or a whole app.
+type trigger struct {
+	Odds
+	// node is deleted, or else app is.
+	node *graph.Node
+	app  *graph.App
+	// pruned is set when the base's deployer would prune node in just the same way.
+	pruned bool
+	// edit is a clause about node or app that says what the change does, and
+	// reason one that says why the deployer then deletes.
+	edit, reason string
+	// place is where the edit is, unless all that it does is to remove text.
+	place object.Place
+	// advice, if set, replaces the usual advice to mark the object first.
+	advice string
+}
+
+// compareApp finds what an app that is in both revisions deletes.
+func (c *comparison) compareApp(old, now *graph.App) {
+	if t := uninstall(old, now); t != nil {
+		c.triggers = append(c.triggers, t)
+		return
+	}
+	var leaving []*graph.Node
+	stays := map[*graph.Node]bool{}
+	for _, n := range old.Nodes {
+		s := c.survivor(n)
+		stays[s] = true
+		if s == nil || s.App != now || leavesRelease(n, s) {
+			leaving = append(leaving, n)
+		}
+	}
+	if c.unsure[old] = !c.comparable(old, now); c.unsure[old] {
+		c.skip(leaving, "a gap or a fault in one revision may explain that")
+		return
+	}
+	if len(leaving) == 0 {
+		return
+	}
+	p := &prune{comparison: c, old: old, now: now}
+	p.index(leaving, slices.DeleteFunc(slices.Clone(now.Nodes), func(n *graph.Node) bool { return stays[n] }))
+	var unnamed []*graph.Node
+	for _, n := range leaving {
+		switch {
+		case c.hidden(n):
+		case p.mayBeRenamed(n):
+			unnamed = append(unnamed, n)
+		default:
+			p.judge(n)
+		}
+	}
+	c.skip(unnamed, "a variable that is unknown offline may stand for the same name")
+}
+
+// leavesRelease reports whether an object stays in its chart, and yet leaves
+// the manifest that Helm compares.
+func leavesRelease(old, now *graph.Node) bool {
+	inRelease := func(n *graph.Node) bool {
+		sync := deployer.Helm{}.Sync(&n.Object)
+		return !n.Origin.InstallOnly && sync.Hook == nil && !sync.Skipped
+	}
+	switch old.App.Deployer.(type) {
+	case deployer.Helm, deployer.Fleet:
+		return inRelease(old) && !inRelease(now)
+	}
+	return false
+}
+
+// uninstall returns the trigger of a HelmRelease that comes to mean another release.
+func uninstall(old, now *graph.App) *trigger {
+	if _, isHelm := old.Deployer.(deployer.Helm); !isHelm || now.Definition == nil || old.Release == nil || now.Release == nil {
+		return nil
+	}
+	a, b, definition := old.Release, now.Release, now.Definition
+	type part struct{ name, field, was, is string }
+	parts := []part{
+		{"target namespace", "targetNamespace", a.Namespace, b.Namespace},
+		{"release name", "releaseName", a.Name, b.Name},
+		{"storage namespace", "storageNamespace", a.StorageNamespace, b.StorageNamespace},
+	}
+	if definition.Get("spec", "upgrade", "chartNameChangeStrategy").Str() != "InPlaceUpdate" && a.Remote == b.Remote {
+		parts = append(parts, part{"chart", "chart", path.Base(a.Chart), path.Base(b.Chart)})
+	}
+	for _, p := range parts {
+		if p.was != p.is && p.was != "." && p.is != "." && !strings.Contains(p.was+p.is, "${") {
+			return &trigger{
+				app:   old,
+				edit:  fmt.Sprintf("%s changes its %s from %s to %s, which uninstalls the release", definition.ID, p.name, p.was, p.is),
+				place: placeOf(definition, object.At("spec", p.field)),
+			}
+		}
+	}
+	return nil
+}
+
+// removeApp finds what becomes of an app that the new revision lacks.
+func (c *comparison) removeApp(app *graph.App) {
+	_, isFleet := app.Deployer.(deployer.Fleet)
+	switch {
+	case app.Claim == graph.Snapshot, app.Definition != nil && !managesItself(app):
+		// What happens to its definition decides.
+	case app.Claim == graph.Loose:
+		c.compareApp(app, &graph.App{Name: app.Name, Claim: graph.Loose, Deployer: app.Deployer})
+	case isFleet && app.Claim == graph.Declared && c.files.changed(app.Place.File):
+		c.triggers = append(c.triggers, &trigger{
+			app: app, edit: "the Fleet bundle " + app.Name + " is removed or renamed",
+			Odds: Odds{Assumed, "This assumes that a GitRepo deploys that folder."},
+		})
+	case app.Claim == graph.Declared && app.Definition == nil && app.Release != nil:
+		c.abandon(app, "its release is no longer named")
+	case c.files.exists(app.Place.File) && app.Definition == nil:
+		// It has become part of another app.
+	case app.Claim == graph.Declared:
+		c.abandon(app, "its app's folder is gone, which stops the app and deletes nothing")
+	default:
+		c.removeFolder(app)
+	}
+}
+
+// abandon lists the objects of an app that nothing deploys any more.
+func (c *comparison) abandon(app *graph.App, reason string) {
+	for _, n := range app.Nodes {
+		if !c.reappears(n) {
+			c.spared = append(c.spared, Entry{n, reason})
+		}
+	}
+}
+
+// removeFolder handles an unclaimed overlay or chart that is deleted whole.
+func (c *comparison) removeFolder(app *graph.App) {
+	if slices.ContainsFunc(app.Faults, isRenderFault) {
+		return
+	}
+	for _, n := range app.Nodes {
+		if v := c.before.Judge(n, deployer.Teardown); v.Deletes() && !c.reappears(n) && !c.hidden(n) {
+			c.triggers = append(c.triggers, &trigger{
+				node: n, edit: fmt.Sprintf("%s is removed with %s", n.ID, app.Source), reason: v.Reason,
+				Odds: Odds{Possible, "Nothing in the repository deploys " + app.Source + ", so this happens only if someone removes what was made from it."},
+			})
+		}
+	}
+}
+
+// compareObjects finds the objects that stay, and that cannot be updated in place.
+func (c *comparison) compareObjects() {
+	for old := range c.before.Nodes() {
+		now := c.survivor(old)
+		if now == nil || c.unsure[old.App] || old.FreshName || now.FreshName || old.App.Claim == graph.Snapshot {
+			continue
+		}
+		if old.App.Claim == graph.Loose && old.Origin.File != now.Origin.File {
+			continue // loose files may be alternatives
+		}
+		was, is := old.App.Deployer.Sync(&old.Object), now.App.Deployer.Sync(&now.Object)
+		if was.Skipped || was.Hook != nil && was.Hook.OnSuccess || was.Replace.When == deployer.ReplacedOnSync {
+			continue // there is no lasting object to update
+		}
+		replace := func(edit string, at object.Path) {
+			c.triggers = append(c.triggers, &trigger{
+				node: old, edit: old.ID.String() + edit, reason: is.Replace.Reason, advice: is.Replace.Remedy,
+				place: placeOf(now, at), Odds: deployed(old.App),
+			})
+		}
+		if is.Replace.When == deployer.ReplacedOnSync {
+			replace(" is from now on replaced", is.Replace.Path)
+			continue
+		}
+		if old.Body == now.Body {
+			continue
+		}
+		refused, ok := refusal(&old.Object, &now.Object, old.App.Variables || now.App.Variables)
+		switch {
+		case !ok:
+		case is.Replace.When == deployer.ReplacedOnConflict:
+			replace(" changes its immutable "+refused.Field.String(), refused.Path)
+		case !is.AbsorbsImmutable() && is.Hook == nil:
+			c.conflict(old, now, refused)
+		}
+	}
+}
+
+func (c *comparison) conflict(old, now *graph.Node, refused Refusal) {
+	odds := deployed(old.App)
+	if old.Get("spec", "ttlSecondsAfterFinished").Exists() {
+		odds = odds.or(Odds{Possible, "This happens only while its TTL has not yet removed the old Job."})
+	}
+	_, holdsData := c.before.Data(old)
+	c.Conflicts = append(c.Conflicts, Conflict{now, refused, odds, holdsData})
+}
+
+// deployed says how sure it is that an app's files are applied as they are rendered.
+func deployed(app *graph.App) Odds {
+	_, unknown := app.Deployer.(deployer.Unknown)
+	switch {
+	case app.Claim == graph.Loose && unknown:
+		return Odds{Possible, "Nothing in the repository deploys this file, which may be an example; --deployer says what does."}
+	case app.Claim == graph.Loose:
+		return Odds{Assumed, "This assumes that one app deploys the files that no other claims."}
+	case app.Claim == graph.Chart:
+		return Odds{Assumed, "This assumes a release of the chart with its default values."}
+	case unknown:
+		return Odds{Assumed, "This assumes that " + cmp.Or(app.Source, app.Name) + " is deployed, by a tool that the repository does not name; --deployer names it."}
+	}
+	return Odds{}
+}

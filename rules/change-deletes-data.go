@@ -1,0 +1,38 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/change"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/selector"
+)
+
+var changeDeletesData = lint.Rule{
+	Name: "change-deletes-data", Pack: lint.Change, Severity: lint.Error,
+	Check: func(p *lint.Pass) {
+		for _, loss := range p.Change.Losses {
+			p.Report(weighed(lossFinding(loss), loss.Odds))
+		}
+	},
+}
+
+func lossFinding(loss change.Loss) lint.Finding {
+	f := lint.Finding{Site: lint.Site{Node: loss.Node, Place: loss.Edit.Place}}
+	var steps []change.Step
+	if loss.Edit.Node == loss.Node {
+		f.Message = fmt.Sprintf("%s, and is deleted with %s: %s.", loss.Edit.Text, loss.Data, loss.Reason)
+	} else {
+		f.Message = fmt.Sprintf("%s is deleted with %s, because %s.", loss.Node.ID, loss.Data, loss.Edit.Text)
+		steps = slices.Concat([]change.Step{loss.Edit}, loss.Chain, []change.Step{loss.End})
+	}
+	if loss.Returns {
+		f.Message += " If it is created again, it is empty."
+	}
+	f.Related = relatedSteps(append(steps, loss.Takes[:min(len(loss.Takes), maxRelated)]...)...)
+	target := selector.Of(loss.Node.ID)
+	f.Remedy = fmt.Sprintf("%s If the deletion is meant, accept it with --allow %s, or with that selector in a %s commit trailer.",
+		loss.Advice, target, change.AllowTrailer)
+	return f
+}
