@@ -14,18 +14,21 @@ type File struct {
 	// in Node and Err.
 	Docs []Document
 
-	text   string
-	index  *lineIndex
-	budget aliasBudget
-	// outlines and inline keep what Locate has parsed.
-	outlines map[int]*yaml.Node
-	recent   int
-	inline   map[*yaml.Node]*File
+	text     string
+	index    *lineIndex
+	budget   aliasBudget
+	outlines outlines
+	// inline keeps the strings that have been read as YAML.
+	inline map[*yaml.Node]*File
 }
 
 // Open splits data into documents and parses none until it is needed.
 func Open(data []byte) *File {
-	f := &File{text: decodeLines(data)}
+	f := &File{
+		text:     decodeLines(data),
+		outlines: outlines{large: map[part]*yaml.Node{}, items: map[int][]Document{}},
+		inline:   map[*yaml.Node]*File{},
+	}
 	if len(data) > MaxFileSize {
 		f.Docs = []Document{{Err: &Error{1, tooLarge}, Line: 1, End: len(f.text)}}
 	} else {

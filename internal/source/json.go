@@ -15,13 +15,22 @@ import (
 type jsonReader struct {
 	text string
 	pos  int
-	// tooDeep is the offset at which nesting passed MaxDepth, if it did.
-	tooDeep int
+	// held counts the members of the maps and lists that are open.
+	held int
+	// limit names the limit that was passed at pos, if one was.
+	limit string
+}
+
+func (r *jsonReader) err(d *Document) *Error {
+	if r.limit == "" {
+		return nil
+	}
+	return &Error{d.lineOf(r.pos), r.limit}
 }
 
 // more moves to the next key, value or item, or else past the closing bracket.
 func (r *jsonReader) more() bool {
-	if r.tooDeep > 0 {
+	if r.limit != "" {
 		return false
 	}
 	for isSpace(r.text[r.pos]) || r.text[r.pos] == ',' || r.text[r.pos] == ':' {
@@ -41,7 +50,7 @@ func (r *jsonReader) open(depth int) (isMap, ok bool) {
 		return false, false
 	}
 	if r.pos++; depth >= MaxDepth {
-		r.tooDeep = r.pos
+		r.limit = tooDeep
 	}
 	return c == '{', true
 }
@@ -75,15 +84,45 @@ func (r *jsonReader) value(depth int) object.Value {
 		for r.more() {
 			key, _ := r.scalar()
 			r.more()
-			entries = append(entries, object.Entry{Key: key, Value: r.value(depth + 1)})
+			entries = append(entries, object.Entry{Key: key, Value: r.member(depth)})
 		}
+		r.held -= len(entries)
 		return object.Map(entries...)
 	}
 	var items []object.Value
 	for r.more() {
-		items = append(items, r.value(depth+1))
+		items = append(items, r.member(depth))
 	}
+	r.held -= len(items)
 	return object.List(items...)
+}
+
+func (r *jsonReader) member(depth int) object.Value {
+	v := r.value(depth + 1)
+	if r.held++; r.held > MaxNodes {
+		r.limit = tooManyNodes
+	}
+	return v
+}
+
+// jsonItems finds the items under the top-level key items.
+func jsonItems(text string, start int) []bounds {
+	var items []bounds
+	r := jsonReader{text: text, pos: start}
+	for isMap, _ := r.open(0); isMap && r.more(); {
+		key, _ := r.scalar()
+		if r.more(); key != "items" || text[r.pos] != '[' {
+			r.value(1)
+			continue
+		}
+		r.open(1)
+		for items = nil; r.more(); {
+			start := r.pos
+			r.value(2)
+			items = append(items, bounds{start, r.pos})
+		}
+	}
+	return items
 }
 
 func (r *jsonReader) node(at *cursor, depth int) *yaml.Node {
@@ -118,13 +157,12 @@ func (d *Document) jsonError() *Error {
 	}
 	reason := "the JSON value ends before its brackets close"
 	if quoted, ok := strings.CutPrefix(err.Error(), "invalid character "); ok {
-		char, _ := strconv.QuotedPrefix(quoted)
-		reason = "JSON has a wrong character" + strings.TrimPrefix(quoted, char)
-		if char == "" {
-			reason = "JSON has a wrong character"
+		reason = "JSON has a wrong character"
+		if char, err := strconv.QuotedPrefix(quoted); err == nil && !strings.Contains(quoted, "in literal") {
+			reason += quoted[len(char):]
 		}
 	}
-	if strings.HasSuffix(reason, "exceeded max depth") {
+	if strings.HasSuffix(err.Error(), "exceeded max depth") {
 		reason = tooDeep
 	}
 	return &Error{d.lineOf(d.content + size - 1), reason}

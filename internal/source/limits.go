@@ -14,8 +14,10 @@ const (
 	MaxFileSize = 128 << 20
 	// MaxDepth is the deepest nesting of maps and lists, with aliases expanded.
 	MaxDepth = 500
-	// MaxNodes is the most keys and values in a document that is held as nodes.
-	MaxNodes = 3_000_000
+	// MaxNodes is the most keys and values of one document that are held at once.
+	MaxNodes = 2_000_000
+	// MaxDocuments is the most documents in a file.
+	MaxDocuments = 1_000_000
 	// MaxAliasGrowth is how many times aliases may multiply a document's nodes.
 	// kubectl draws the same line.
 	MaxAliasGrowth = 100
@@ -31,16 +33,17 @@ const (
 )
 
 var (
-	tooLarge     = fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
-	tooDeep      = fmt.Sprintf("maps and lists nest deeper than the limit of %d levels", MaxDepth)
-	tooManyNodes = fmt.Sprintf("the document holds more than the limit of %d keys and values", MaxNodes)
-	tooMuchAlias = fmt.Sprintf("aliases expand past the limit of %d times the document or %d MiB", MaxAliasGrowth, MaxAliasBytes>>20)
-	endlessAlias = "an anchor holds an alias of itself, so it expands past any limit"
+	tooLarge         = fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
+	tooDeep          = fmt.Sprintf("maps and lists nest deeper than the limit of %d levels", MaxDepth)
+	tooManyNodes     = fmt.Sprintf("the document holds more than the limit of %d keys and values", MaxNodes)
+	tooManyDocuments = fmt.Sprintf("the file holds more than the limit of %d documents", MaxDocuments)
+	tooMuchAlias     = fmt.Sprintf("aliases expand past the limit of %d times the document or %d MiB", MaxAliasGrowth, MaxAliasBytes>>20)
+	endlessAlias     = "an anchor holds an alias of itself, so it expands past any limit"
 )
 
 func (e *Error) isLimit() bool {
 	switch e.Reason {
-	case tooLarge, tooDeep, tooManyNodes, tooMuchAlias, endlessAlias:
+	case tooLarge, tooDeep, tooManyNodes, tooManyDocuments, tooMuchAlias, endlessAlias:
 		return true
 	}
 	return false
@@ -54,15 +57,15 @@ func CheckLimits(file string, data []byte) error {
 		return fmt.Errorf("%s: %s", file, tooLarge)
 	}
 	text := decodeLines(data)
-	if !mayExceedLimits(text) {
-		return nil
-	}
 	var budget aliasBudget
-	for doc := range split(text) {
-		if !mayExceedLimits(doc.text) {
-			continue
+	at, count := cursor{text: text, line: 1, column: 1}, 0
+	for s := range sections(text) {
+		at.advance(s.start)
+		doc := Document{Line: at.line, text: text[s.start:s.end], column: 1, content: s.content - s.start}
+		err := doc.checkLimits(&budget)
+		if count++; count > MaxDocuments {
+			err = &Error{doc.Line, tooManyDocuments}
 		}
-		_, err := doc.parse(&budget)
 		if err != nil && err.isLimit() {
 			return fmt.Errorf("%s: %w", file, err)
 		}
@@ -70,9 +73,24 @@ func CheckLimits(file string, data []byte) error {
 	return nil
 }
 
-// mayExceedLimits errs only towards true.
-func mayExceedLimits(text string) bool {
-	return exceedsNodes(text) || hasProperty(text, '&') && hasProperty(text, '*') || mayNestDeeply(text)
+// checkLimits is more lenient than parse, as some libraries take a document's
+// first value and never see the mistakes after it.
+func (d *Document) checkLimits(budget *aliasBudget) *Error {
+	if exceedsNodes(d.text) {
+		return &Error{d.contentLine(), tooManyNodes}
+	}
+	if mayHaveAliases := hasProperty(d.text, '&') && hasProperty(d.text, '*'); !mayHaveAliases && !mayNestDeeply(d.text) {
+		return nil
+	}
+	if _, _, ok := readQuickly(d.text, false); ok {
+		return nil
+	}
+	var root yaml.Node
+	if err := newDecoder(d.text).Decode(&root); err != nil {
+		return &Error{d.contentLine(), reasonOf(err)}
+	}
+	d.place(&root, nil)
+	return budget.charge(&root)
 }
 
 // hasProperty reports whether sign stands where it could start an anchor or alias.

@@ -28,42 +28,11 @@ func (f *File) Locate(p object.Place) (span Span, exact bool) {
 	if p.Doc < 0 || p.Doc >= len(f.Docs) {
 		return f.lineSpan(1), false
 	}
-	root := f.outline(p.Doc, p.At)
+	root, path := f.outline(p.Doc, p.At, inSchema(p.At))
 	if root == nil {
 		return f.lineSpan(f.Docs[p.Doc].contentLine()), false
 	}
-	return f.locate(root, p.At)
-}
-
-// keptDocument is the size from which Locate holds on to a document's nodes.
-// Parsing a smaller one again takes bounded time, and nodes are thirty times
-// the size of their text.
-const keptDocument = 8 << 10
-
-// outline returns a document's root for following path, or nil if it is broken.
-func (f *File) outline(i int, path object.Path) *yaml.Node {
-	doc := f.Docs[i]
-	if doc.Node != nil || doc.Err != nil || strings.Contains(string(path), schemaKey) {
-		root, _ := f.Root(i) // the caller falls back to the first line
-		return root
-	}
-	root, known := f.outlines[i]
-	if known {
-		return root
-	}
-	if f.outlines == nil {
-		f.outlines = map[int]*yaml.Node{}
-	}
-	doc.text = doc.withoutSchemas()
-	root, _ = doc.parse(new(aliasBudget))
-	if len(f.Docs[i].text) < keptDocument {
-		if len(f.Docs[f.recent].text) < keptDocument {
-			delete(f.outlines, f.recent)
-		}
-		f.recent = i
-	}
-	f.outlines[i] = root
-	return root
+	return f.locate(root, path)
 }
 
 // follow walks as far along path as it can. The key is nil for a list item.
@@ -111,9 +80,6 @@ func (f *File) descend(scalar *yaml.Node, path object.Path) (inner *File, root *
 		return nil, nil, path
 	}
 	if inner = f.inline[scalar]; inner == nil {
-		if f.inline == nil {
-			f.inline = map[*yaml.Node]*File{}
-		}
 		inner = Open([]byte(scalar.Value))
 		f.inline[scalar] = inner
 	}

@@ -33,8 +33,8 @@ func (d *Document) parse(budget *aliasBudget) (*yaml.Node, *Error) {
 	if d.JSON {
 		r := jsonReader{text: d.text, pos: d.content}
 		root := r.node(&cursor{text: d.text, line: d.Line, column: d.column}, 0)
-		if r.tooDeep > 0 {
-			return nil, &Error{d.lineOf(r.tooDeep), tooDeep}
+		if err := r.err(d); err != nil {
+			return nil, err
 		}
 		return root, nil
 	}
@@ -79,10 +79,14 @@ const (
 
 var errTrailingText = errors.New("yaml: text follows the end of the document")
 
-// decodeYAML parses one document. Its lines count from 2, because the library
-// leaves line 1 out of its errors.
+// newDecoder counts lines from 2, because the library leaves line 1 out of its errors.
+func newDecoder(text string) *yaml.Decoder {
+	return yaml.NewDecoder(io.MultiReader(strings.NewReader("\n"), strings.NewReader(text)))
+}
+
+// decodeYAML parses text that has to be one document.
 func decodeYAML(text string) (*yaml.Node, error) {
-	decoder := yaml.NewDecoder(io.MultiReader(strings.NewReader("\n"), strings.NewReader(text)))
+	decoder := newDecoder(text)
 	var doc, next yaml.Node
 	if err := decoder.Decode(&doc); err != nil {
 		return nil, err
@@ -138,6 +142,20 @@ func (d *Document) place(n *yaml.Node, starts []cursor) {
 
 var libraryError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 
+// reasonOf rewords those of the library's errors that mislead or quote the text.
+func reasonOf(err error) string {
+	reason := libraryError.FindStringSubmatch(err.Error())[2]
+	switch {
+	case strings.HasPrefix(reason, "unknown anchor"):
+		return "an alias names no anchor in its document; a value that starts with * needs quotes"
+	case strings.HasPrefix(reason, "exceeded max depth"):
+		return tooDeep
+	case reason == "found unexpected end of stream":
+		return "a quoted string is never closed"
+	}
+	return reason
+}
+
 // searchedBytes bounds the text that is parsed again to find an error's line.
 const searchedBytes = 16 << 20
 
@@ -145,18 +163,9 @@ const searchedBytes = 16 << 20
 // enclosing block, or no line at all, so this looks for the shortest run of
 // lines that fails in the same way.
 func (d *Document) yamlError(err error) *Error {
-	match := libraryError.FindStringSubmatch(err.Error())
-	reason := match[2]
-	switch {
-	case strings.HasPrefix(reason, "unknown anchor"):
-		reason = "an alias names no anchor in its document; a value that starts with * needs quotes"
-	case strings.HasPrefix(reason, "exceeded max depth"):
-		reason = tooDeep
-	case reason == "found unexpected end of stream":
-		reason = "a quoted string is never closed"
-	}
+	reason := reasonOf(err)
 	starts := newLineIndex(strings.TrimRight(d.text, " \t\r\n")).starts
-	named, _ := strconv.Atoi(match[1]) // 0 if there is none
+	named, _ := strconv.Atoi(libraryError.FindStringSubmatch(err.Error())[1]) // 0 if there is none
 	first, budget := min(max(named-2, 0), len(starts)-1), searchedBytes
 	line := first + sort.Search(len(starts)-1-first, func(i int) bool {
 		end := starts[first+i+1]

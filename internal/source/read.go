@@ -55,9 +55,13 @@ type reader struct {
 
 func (r *reader) documents(text string) {
 	var budget aliasBudget
-	index, template := -1, ""
+	index, previousEnd, template := -1, 0, ""
 	for doc := range split(text) {
-		index++
+		// Helm names a file from crds/ once, however many documents it has.
+		if named := helmSource(text[previousEnd : doc.Start+doc.content]); named != "" || !isInstallOnly(template) {
+			template = named
+		}
+		index, previousEnd = index+1, doc.End
 		if !r.opts.Included && !strings.Contains(doc.text, "apiVersion") {
 			continue
 		}
@@ -69,10 +73,6 @@ func (r *reader) documents(text string) {
 		if line := doc.yttLine(); line > 0 && !r.opts.Included && isManifest(body) {
 			r.template(line)
 			continue
-		}
-		// Helm names a file from crds/ once, however many documents it has.
-		if named := doc.helmSource(); named != "" || !isInstallOnly(template) {
-			template = named
 		}
 		origin := object.Origin{Place: object.Place{File: r.file, Doc: index}, Template: template, InstallOnly: isInstallOnly(template)}
 		if body.Type() == object.ListType {
@@ -160,7 +160,7 @@ func (r *reader) unreadable(doc *Document, index int, err *Error) {
 	shown := showsManifest(content)
 	switch {
 	case !shown && (!r.opts.Included || isJSONWithComments(content)):
-	case err.Reason == tooManyNodes:
+	case err.Reason == tooManyNodes || err.Reason == tooManyDocuments:
 		r.gap(err.Line, fmt.Sprintf("A document in %s was not read: %s. Split it, or exclude it.", r.file, err.Reason))
 	case !r.opts.Included && !err.isLimit() && doc.isTemplate(err):
 		r.template(err.Line)
@@ -197,10 +197,11 @@ func (r *reader) gap(line int, reason string) {
 	r.batch.Gaps = append(r.batch.Gaps, object.Gap{Reason: reason, Place: object.Place{File: r.file, Line: line}})
 }
 
-// helmSource returns the chart file that `helm template` names above a document.
-func (d *Document) helmSource() string {
+// helmSource returns the chart file that `helm template` names in the comments
+// above a document.
+func helmSource(comments string) string {
 	name := ""
-	for line := range strings.Lines(d.text[:d.content]) {
+	for line := range strings.Lines(comments) {
 		if rest, ok := strings.CutPrefix(line, "# Source: "); ok {
 			name = strings.TrimSpace(rest)
 		}

@@ -17,11 +17,11 @@ func (f *File) Sets(patch object.Place, path object.Path) (at object.Place, ok b
 	if patch.Line > 0 || patch.Doc < 0 || patch.Doc >= len(f.Docs) {
 		return object.Place{}, false
 	}
-	root := f.outline(patch.Doc, patch.At+path)
+	root, rest := f.outline(patch.Doc, patch.At, inSchema(patch.At+path))
 	if root == nil {
 		return object.Place{}, false
 	}
-	_, n, rest := follow(root, patch.At)
+	_, n, rest := follow(root, rest)
 	if target(n).Kind == yaml.ScalarNode {
 		if _, root, rest = f.descend(n, rest); root == nil {
 			return object.Place{}, false
@@ -59,7 +59,7 @@ func operationsSet(operations []*yaml.Node, path object.Path) (object.Path, bool
 		rest, relation := relate(field(operation, "path"), path)
 		_, value := Lookup(operation, "value")
 		switch {
-		case relation == unrelated || op == "test":
+		case relation == unrelated || op == "test" || op == "":
 		case op == "remove":
 			if relation == covers {
 				return "", false

@@ -35,61 +35,71 @@ func (d *Document) contentLine() int { return d.lineOf(d.content) }
 
 func (d *Document) lineOf(offset int) int { return d.Line + strings.Count(d.text[:offset], "\n") }
 
-// split yields the documents of text from decodeLines, unparsed.
-func split(text string) iter.Seq[Document] {
-	return func(yield func(Document) bool) {
-		at := cursor{text: text, line: 1, column: 1}
-		for start := 0; start < len(text); {
-			if strings.HasPrefix(text[start:], bom) {
-				start += len(bom)
-				at.advance(start)
-				at.column = 1
+// section is the text between two separators.
+type section struct{ start, content, end int }
+
+// sections yields the sections of text that hold more than comments.
+func sections(text string) iter.Seq[section] {
+	return func(yield func(section) bool) {
+		for s := (section{}); ; {
+			s.start, s.content = contentStart(text, s.end)
+			if s.end = nextMarker(text, s.content); s.content == s.end || !yield(s) {
+				return
 			}
-			content := contentStart(text, &start)
-			end := nextMarker(text, content)
-			for content < end {
-				stop, isJSON := jsonEnd(text[:end], content)
-				at.advance(start)
-				doc := Document{
-					Start: start, End: stop, Line: at.line, JSON: isJSON,
-					text: text[start:stop], column: at.column, content: content - start,
-				}
-				if !yield(doc) {
-					return
-				}
-				start, content = stop, SkipTrivia(text[:end], stop)
-			}
-			start = end
 		}
 	}
 }
 
-// contentStart finds a document's first token, and moves start past the
-// directives and bare separators before it.
-func contentStart(text string, start *int) int {
-	for pos := *start; pos < len(text); {
+// split yields the documents of text from decodeLines, unparsed. Past
+// MaxDocuments, one with an Err stands for the rest.
+func split(text string) iter.Seq[Document] {
+	return func(yield func(Document) bool) {
+		at, count := cursor{text: text, line: 1, column: 1}, 0
+		for s := range sections(text) {
+			for s.content < s.end {
+				at.advance(s.start)
+				doc := Document{Start: s.start, Line: at.line, column: at.column, content: s.content - s.start}
+				doc.End, doc.JSON = jsonEnd(text[:s.end], s.content)
+				if count++; count > MaxDocuments {
+					doc.End, doc.Err = len(text), &Error{doc.Line, tooManyDocuments}
+				}
+				if doc.text = text[doc.Start:doc.End]; !yield(doc) || doc.Err != nil {
+					return
+				}
+				s.start, s.content = doc.End, SkipTrivia(text[:s.end], doc.End)
+			}
+		}
+	}
+}
+
+// contentStart finds the first token from pos, and the start of its document:
+// after any directives and bare separators.
+func contentStart(text string, pos int) (start, content int) {
+	for start = pos; pos < len(text); {
 		line, next := lineAt(text, pos)
 		switch first := SkipTrivia(line, 0); {
 		case isMarker(line):
 			if first = SkipTrivia(line, len("---")); first < len(line) && line[0] == '-' {
-				*start = pos
-				return pos + first
+				return pos, pos + first
 			}
-			*start = next
+			start = next
 		case strings.HasPrefix(line, bom):
-			*start, next = pos+len(bom), pos+len(bom)
+			start, next = pos+len(bom), pos+len(bom)
 		case strings.HasPrefix(line, "%YAML ") || strings.HasPrefix(line, "%TAG "):
-			*start = next
+			start = next
 		case first < len(line):
-			return pos + first
+			return start, pos + first
 		}
 		pos = next
 	}
-	return len(text)
+	return start, len(text)
 }
 
 func isMarker(line string) bool {
-	return (strings.HasPrefix(line, "---") || strings.HasPrefix(line, "...")) && (len(line) == 3 || isSpace(line[3]))
+	if !strings.HasPrefix(line, "---") && !strings.HasPrefix(line, "...") {
+		return false
+	}
+	return len(line) == 3 || isSpace(line[3]) || line[0] == '-' && line[3] == '#'
 }
 
 // nextMarker returns the start of the first separator on a line after pos.
@@ -100,7 +110,7 @@ func nextMarker(text string, pos int) int {
 			return len(text)
 		}
 		pos += n + 1
-		if isMarker(strings.TrimPrefix(text[pos:], bom)) {
+		if pos < len(text) && (text[pos] == '-' || text[pos] == '.' || text[pos] == bom[0]) && isMarker(strings.TrimPrefix(text[pos:], bom)) {
 			return pos
 		}
 	}

@@ -47,15 +47,22 @@ func Values(data []byte) ([]object.Value, error) {
 
 // value reads the document in the cheapest way that works.
 func (d *Document) value(budget *aliasBudget, keepSchemas bool) (object.Value, *Error) {
-	if d.JSON {
+	switch {
+	case d.Err != nil:
+		return object.Value{}, &Error{d.Line, tooManyDocuments}
+	case d.JSON:
 		if err := d.checkText(); err != nil {
 			return object.Value{}, err
 		}
 		r := jsonReader{text: d.text, pos: d.content}
 		v := r.value(0)
-		if r.tooDeep > 0 {
-			return object.Value{}, &Error{d.lineOf(r.tooDeep), tooDeep}
+		return v, r.err(d)
+	case !keepSchemas:
+		if v, _, ok := d.readCRD(); ok {
+			return v, nil
 		}
+	}
+	if v, _, ok := readQuickly(d.text, false); ok {
 		return v, nil
 	}
 	root, err := d.parse(budget)

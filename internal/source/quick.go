@@ -1,0 +1,329 @@
+package source
+
+import (
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// quickReader turns ordinary block YAML straight into a value, several times
+// faster than the library builds nodes. It decides nothing by itself: on an
+// anchor, a tag, a mistake or anything else unusual it gives up, and the library
+// reads the document. FuzzQuickAgreesWithLibrary holds the two equal.
+type quickReader struct {
+	text string
+	// pos is in the line that runs from start to end; next starts the one after.
+	pos, start, end, next int
+	// indent is the column of the key, dash or value at pos; -1 at the end.
+	indent int
+	failed bool
+
+	// entries and items are stacks that the open maps and lists share.
+	entries []object.Entry
+	items   []object.Value
+	// path holds the keys that lead to pos, as deep as a CRD's schema lies.
+	path [4]string
+
+	skipSchemas bool
+	found       landmarks
+}
+
+// landmarks are the parts of a document that others treat by themselves.
+type landmarks struct {
+	// schemas holds the text after the colon of each schema that was skipped.
+	schemas []bounds
+	// items holds the lines of each item under the top-level key items.
+	items []bounds
+}
+
+type bounds struct{ start, end int }
+
+var quickReaders = sync.Pool{New: func() any { return new(quickReader) }}
+
+// readQuickly returns the value of a block map or list, unless it gives up.
+func readQuickly(text string, skipSchemas bool) (v object.Value, found landmarks, ok bool) {
+	r := quickReaders.Get().(*quickReader)
+	*r = quickReader{text: text, entries: r.entries[:0], items: r.items[:0], skipSchemas: skipSchemas}
+	defer quickReaders.Put(r)
+
+	if r.advance(); r.indent < 0 || isMarker(r.rest()) {
+		return v, found, false
+	}
+	v = r.node(-1, 0)
+	if r.failed || r.indent >= 0 {
+		return v, found, false
+	}
+	from := 0
+	for _, schema := range r.found.schemas {
+		if !isOrdinary(text[from:schema.start]) || !utf8.ValidString(text[schema.start:schema.end]) {
+			return v, found, false
+		}
+		from = schema.end
+	}
+	return v, r.found, isOrdinary(text[from:])
+}
+
+// isOrdinary reports whether text is free of characters that YAML forbids or
+// gives a meaning of their own.
+func isOrdinary(text string) bool {
+	for i := 0; i < len(text); i++ {
+		if c := text[i]; c-' ' <= '~'-' ' || c == '\n' || c == '\t' || c == '\r' && strings.HasPrefix(text[i+1:], "\n") {
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if r < 0xA0 || r == 0x2028 || r == 0x2029 || r == 0xFEFF || utf8.RuneError <= r && r <= 0xFFFF {
+			return false
+		}
+		i += size - 1
+	}
+	return true
+}
+
+// giveUp ends every loop, by standing at the end of the text.
+func (r *quickReader) giveUp() object.Value {
+	r.failed, r.indent = true, -1
+	r.pos, r.start, r.end, r.next = len(r.text), len(r.text), len(r.text), len(r.text)
+	return object.Null()
+}
+
+func (r *quickReader) rest() string { return r.text[r.pos:r.end] }
+
+// nextLine moves past the indentation of the next line, if there is one.
+func (r *quickReader) nextLine() bool {
+	if r.start = r.next; r.start == len(r.text) {
+		r.pos, r.end, r.indent = r.start, r.start, -1
+		return false
+	}
+	var line string
+	line, r.next = lineAt(r.text, r.start)
+	r.indent = indentOf(line)
+	r.pos, r.end = r.start+r.indent, r.start+len(line)
+	return true
+}
+
+// advance moves to the next line that is neither blank nor a comment.
+func (r *quickReader) advance() {
+	for r.nextLine() && r.atLineEnd() {
+	}
+}
+
+func (r *quickReader) atLineEnd() bool { return r.pos == r.end || r.text[r.pos] == '#' }
+
+func (r *quickReader) skipSpaces() { r.pos += indentOf(r.rest()) }
+
+func (r *quickReader) atDash() bool {
+	return r.pos < r.end && r.text[r.pos] == '-' && (r.pos+1 == r.end || r.text[r.pos+1] == ' ')
+}
+
+// node reads what starts at pos, inside a map or list whose column is parent.
+func (r *quickReader) node(parent, depth int) object.Value {
+	if depth >= MaxDepth-1 {
+		return r.giveUp()
+	}
+	if r.atDash() {
+		return r.list(depth)
+	}
+	if key, ok := r.key(); ok {
+		return r.mapping(key, depth)
+	}
+	if parent < 0 {
+		return r.giveUp()
+	}
+	return r.leaf(parent, depth)
+}
+
+func (r *quickReader) mapping(key string, depth int) object.Value {
+	column, base := r.indent, len(r.entries)
+	for ok := true; ; {
+		if depth < len(r.path) {
+			r.path[depth] = key
+		}
+		value := r.entryValue(key, column, depth)
+		if r.entries = append(r.entries, object.Entry{Key: key, Value: value}); r.indent < column {
+			break
+		}
+		if key, ok = r.key(); !ok || r.indent > column || len(r.entries) > MaxNodes {
+			return r.giveUp()
+		}
+	}
+	return r.popMap(base)
+}
+
+func (r *quickReader) popMap(base int) object.Value {
+	v := object.Map(r.entries[base:]...)
+	r.entries = r.entries[:base]
+	return v
+}
+
+func (r *quickReader) popList(base int) object.Value {
+	v := object.List(r.items[base:]...)
+	r.items = r.items[:base]
+	return v
+}
+
+func (r *quickReader) entryValue(key string, column, depth int) object.Value {
+	afterColon := r.pos
+	if r.skipSpaces(); !r.atLineEnd() {
+		return r.leaf(column, depth+1)
+	}
+	r.advance()
+	switch {
+	case r.indent > column && r.skipSchemas && key == schemaKey && depth <= len(r.path) && isSchemaPath(r.path[:depth]):
+		for r.indent > column {
+			r.advance()
+		}
+		r.found.schemas = append(r.found.schemas, bounds{afterColon, r.start})
+		return object.Map()
+	case r.indent > column || r.indent == column && r.atDash():
+		return r.node(column, depth+1)
+	}
+	return object.Null()
+}
+
+func (r *quickReader) list(depth int) object.Value {
+	column, base := r.indent, len(r.items)
+	if depth < len(r.path) {
+		r.path[depth] = ""
+	}
+	isItems := depth == 1 && r.path[0] == "items"
+	if isItems {
+		r.found.items = nil // of equal keys, the last counts
+	}
+	for r.indent == column && r.atDash() {
+		start, item := r.start, object.Null()
+		r.pos++
+		r.skipSpaces()
+		if r.indent = r.pos - r.start; r.atLineEnd() {
+			r.advance()
+		}
+		if r.indent > column {
+			item = r.node(column, depth+1)
+		}
+		if r.items = append(r.items, item); r.indent > column || len(r.items) > MaxNodes {
+			return r.giveUp()
+		}
+		if isItems {
+			r.found.items = append(r.found.items, bounds{start, r.start})
+		}
+	}
+	return r.popList(base)
+}
+
+// longestKey is within the 1024 characters that YAML allows.
+const longestKey = 1000
+
+// key moves past a key and its colon, if they are at pos.
+func (r *quickReader) key() (key string, ok bool) {
+	rest, size := r.rest(), 0
+	if rest == "" {
+		return "", false
+	}
+	if rest[0] == '"' || rest[0] == '\'' {
+		size = quotedEnd(rest, 0)
+		if !strings.HasPrefix(rest[size:], ": ") && rest[size:] != ":" {
+			return "", false
+		}
+		key, ok = unquote(rest[:size])
+	} else {
+		if size = plainLength(rest); size == len(rest) || rest[size] != ':' || !startsPlain(rest) {
+			return "", false
+		}
+		key, ok = plainKey(rest[:size])
+	}
+	if ok = ok && size <= longestKey; ok {
+		r.pos += size + 1
+	}
+	return key, ok
+}
+
+func plainKey(text string) (string, bool) {
+	if text = strings.TrimRight(text, " "); text == "<<" {
+		return "", false
+	}
+	return keyText(resolve(text))
+}
+
+// leaf reads a scalar, or a flow collection on one line, and advances.
+func (r *quickReader) leaf(parent, depth int) object.Value {
+	var v object.Value
+	switch r.text[r.pos] {
+	case '|', '>':
+		return r.blockScalar(parent)
+	case '"', '\'':
+		v = r.quoted(r.text)
+	case '[', '{':
+		v = r.flow(depth)
+	default:
+		return r.plain(parent)
+	}
+	r.finishLine()
+	r.advance()
+	return v
+}
+
+// finishLine gives up unless the rest of the line is blank or a comment.
+func (r *quickReader) finishLine() {
+	if r.skipSpaces(); r.pos < r.end && (r.text[r.pos] != '#' || r.text[r.pos-1] != ' ') {
+		r.giveUp()
+	}
+}
+
+func (r *quickReader) flow(depth int) object.Value {
+	if r.skipSpaces(); r.pos == r.end || depth >= MaxDepth-1 {
+		return r.giveUp()
+	}
+	switch r.text[r.pos] {
+	case '"', '\'':
+		return r.quoted(r.text[:r.end])
+	case '[':
+		base := len(r.items)
+		for r.moreInFlow(']') {
+			item := r.flow(depth + 1)
+			r.items = append(r.items, item)
+			r.afterFlowMember(']')
+		}
+		return r.popList(base)
+	case '{':
+		base := len(r.entries)
+		for r.moreInFlow('}') {
+			start := r.pos
+			scalar := r.flow(depth + 1)
+			key, ok := keyText(scalar)
+			if !ok || scalar.Type() >= object.ListType || key == "<<" || r.pos-start > longestKey || !strings.HasPrefix(r.rest(), ": ") {
+				return r.giveUp()
+			}
+			r.pos++
+			value := r.flow(depth + 1)
+			r.entries = append(r.entries, object.Entry{Key: key, Value: value})
+			r.afterFlowMember('}')
+		}
+		return r.popMap(base)
+	}
+	return r.plainInFlow()
+}
+
+// moreInFlow passes an opening bracket or a comma, and then the closing
+// bracket if no member follows.
+func (r *quickReader) moreInFlow(closing byte) bool {
+	if r.failed {
+		return false
+	}
+	if r.text[r.pos] != closing {
+		r.pos++
+		r.skipSpaces()
+	}
+	if r.pos < r.end && r.text[r.pos] == closing {
+		r.pos++
+		return false
+	}
+	return true
+}
+
+func (r *quickReader) afterFlowMember(closing byte) {
+	r.skipSpaces()
+	if r.pos == r.end || r.text[r.pos] != ',' && r.text[r.pos] != closing || len(r.items)+len(r.entries) > MaxNodes {
+		r.giveUp()
+	}
+}
