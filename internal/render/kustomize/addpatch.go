@@ -24,7 +24,7 @@ import (
 func (b *Builder) AddPatch(ctx context.Context, text []byte, target *object.Object, edits []object.Edit) ([]byte, error) {
 	file := target.Origin.Kustomization
 	k := parseKustomization(file, text)
-	if len(k.problems.Faults)+len(k.problems.Gaps) > 0 {
+	if hasProblems(k.problems) {
 		return nil, fmt.Errorf("%s is not a valid kustomization", file)
 	}
 	var aim patchAim

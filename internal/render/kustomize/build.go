@@ -10,13 +10,8 @@ import (
 	"github.com/prunelint/prunelint/internal/object"
 )
 
-const (
-	// maxGrowth bounds the YAML nodes that a build makes beyond those written in
-	// its files: by aliases, by reading a file again, and by copying fields.
-	maxGrowth = 2_000_000
-	// layerCost is what entering a kustomization counts towards maxGrowth.
-	layerCost = 20
-)
+// layerCost is what entering a kustomization counts towards maxGrowth.
+const layerCost = 20
 
 // errStartAgain halts a build that has found a new need.
 var errStartAgain = errors.New("start again")
@@ -76,9 +71,9 @@ func (b *build) halted() bool {
 }
 
 func (b *build) grow(nodes int) {
-	if b.growth += max(nodes, 0); b.growth > maxGrowth {
+	if b.growth += max(nodes, 0); b.growth > b.maxGrowth {
 		b.stop(fault("Look for bases, aliases or copied fields that multiply each other.",
-			"The build grows by more than the limit of %d YAML nodes.", maxGrowth))
+			"The build grows by more than the limit of %d YAML nodes.", b.maxGrowth))
 	}
 }
 

@@ -22,8 +22,13 @@ import (
 	"github.com/prunelint/prunelint/internal/object"
 )
 
-// timeLimit bounds one build.
-const timeLimit = 30 * time.Second
+// The limits on one build.
+const (
+	timeLimit = 30 * time.Second
+	// maxGrowth bounds the YAML nodes that a build makes beyond those written in
+	// its files: by aliases, by reading a file again, and by copying fields.
+	maxGrowth = 2_000_000
+)
 
 // Hooks do the work for which kustomize would start a program.
 type Hooks struct {
@@ -57,6 +62,7 @@ type Builder struct {
 	fsys      fs.FS
 	hooks     Hooks
 	timeLimit time.Duration
+	maxGrowth int
 
 	found          memo[string, found]
 	kustomizations memo[string, kustomization]
@@ -69,7 +75,7 @@ type Builder struct {
 
 // NewBuilder returns a Builder that reads nothing but fsys.
 func NewBuilder(fsys fs.FS, hooks Hooks) *Builder {
-	return &Builder{fsys: fsys, hooks: hooks, timeLimit: timeLimit}
+	return &Builder{fsys: fsys, hooks: hooks, timeLimit: timeLimit, maxGrowth: maxGrowth}
 }
 
 // FileIn returns the path of the kustomization file in dir.

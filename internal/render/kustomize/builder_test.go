@@ -181,7 +181,7 @@ patches:
 Job theirs/once-kept, written at shared/job.yaml#0, listed in "app/kustomization.yaml"
   patched at app/kustomization.yaml#0.patches[0].patch
   patched at flux.yaml#2.spec.patches[0].patch
-  {"metadata":{"annotations":{"both":"theirs","own":"a"},"labels":{"a":"b"}},"spec":{"containers":[{"image":"x:v2"}]}}
+  {"metadata":{"annotations":{"both":"theirs","own":"a"},"labels":{"a":"b"}},"spec":{"containers":[{"image":"x:v2"}],"template":{"metadata":{"annotations":{"both":"theirs","own":"a"}}}}}
 failed at flux.yaml#2.spec.patches[1]: The kustomization's patches[1] is not valid: unknown field "patsh".
 read app/kustomization.yaml shared/job.yaml shared/keep/kustomization.yaml
 `)

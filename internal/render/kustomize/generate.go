@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/hasher"
@@ -36,8 +37,8 @@ func (l *layer) generate() {
 	}
 }
 
-// generateData makes a ConfigMap or a Secret. A file that cannot be read counts
-// as empty, since the object is there whatever it holds.
+// generateData makes a ConfigMap or a Secret. A file that cannot be read gives
+// no keys, since the object is there whatever it holds.
 func (l *layer) generateData(args types.SecretArgs, secret bool, at object.Place) {
 	if l.halted() {
 		return
@@ -52,6 +53,7 @@ func (l *layer) generateData(args types.SecretArgs, secret bool, at object.Place
 			}
 			l.report(e.at, p)
 			partial = true
+			args.FileSources = slices.DeleteFunc(args.FileSources, func(written string) bool { return withoutKey(written) == e.value })
 		}
 		files.content[e.value] = data
 	}
@@ -92,13 +94,13 @@ func dataFiles(sources types.KvPairSources, at object.Place) []entry[string] {
 		files = append(files, entry[string]{sources.EnvSource, at.Below(object.At("env"))})
 	}
 	for i, name := range sources.FileSources {
-		if _, file, keyed := strings.Cut(name, "="); keyed {
-			name = file
-		}
-		files = append(files, entry[string]{name, at.Below(object.At("files").Index(i))})
+		files = append(files, entry[string]{withoutKey(name), at.Below(object.At("files").Index(i))})
 	}
 	return files
 }
+
+// withoutKey returns the path in key=path.
+func withoutKey(source string) string { return source[strings.Index(source, "=")+1:] }
 
 // isEnvFile matches .env and .env.production, which by custom are not committed.
 func isEnvFile(name string) bool { return strings.HasPrefix(path.Base(name)+".", ".env.") }

@@ -2,13 +2,16 @@ package kustomize
 
 import (
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/api/types"
 	k8syaml "sigs.k8s.io/yaml"
 
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/spell"
 )
 
 // kustomization is the valid part of a kustomization file.
@@ -52,6 +55,15 @@ func validFields(fields object.Value, at object.Place, problems *object.Batch) o
 		return object.Value{}
 	}
 	for key, value := range fields.Entries() {
+		if names := fieldNames(); !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, key) }) {
+			remedy := "Remove it."
+			if nearest := spell.Nearest(key, names); nearest != "" {
+				remedy = "Write it as " + nearest + "."
+			}
+			fault(remedy, "The kustomization has the unknown field %q.", key).addTo(problems, at.Below(object.At(key)))
+			fields = fields.With(key, object.Value{})
+			continue
+		}
 		check := func(v object.Value, path object.Path) bool {
 			_, err := decodeStrictly[types.Kustomization](object.Map(object.Entry{Key: key, Value: v}))
 			if err != nil {
@@ -79,6 +91,16 @@ func validFields(fields object.Value, at object.Place, problems *object.Batch) o
 	}
 	return fields
 }
+
+var fieldNames = sync.OnceValue(func() []string {
+	var names []string
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[types.Kustomization]()) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+})
 
 func decodeStrictly[T any](v object.Value) (T, error) {
 	var out T

@@ -77,8 +77,11 @@ func (l *layer) gather() {
 }
 
 func (l *layer) checkHeader() {
-	l.lack(l.problems)
-	if l.file == "" || len(l.problems.Faults)+len(l.problems.Gaps) > 0 {
+	if l.lack(l.problems) {
+		l.set.mayDiffer = true
+		return
+	}
+	if l.file == "" {
 		return
 	}
 	if wrong := l.EnforceFields(); len(wrong) > 0 {
@@ -182,8 +185,9 @@ func (l *layer) skip(at object.Place, err error) {
 	l.set.mayDiffer = true
 }
 
-// lack reports the problems of text that was left out.
-func (l *layer) lack(problems object.Batch) {
+// lack reports the problems of text that was left out, and whether there are any.
+func (l *layer) lack(problems object.Batch) (found bool) {
 	l.absorb(problems)
-	l.set.mayLack = l.set.mayLack || len(problems.Faults)+len(problems.Gaps) > 0
+	l.set.mayLack = l.set.mayLack || hasProblems(problems)
+	return hasProblems(problems)
 }

@@ -88,7 +88,7 @@ func parseFile(key manifestKey, data []byte) *manifests {
 func brokenDocuments(file string, data []byte) object.Batch {
 	read := source.Read(file, data, source.Options{Included: true, KeepSchemas: true})
 	broken := object.Batch{Gaps: read.Gaps, Faults: slices.DeleteFunc(read.Faults, func(f object.Fault) bool { return f.Place.Line == 0 })}
-	if len(broken.Gaps)+len(broken.Faults) == 0 {
+	if !hasProblems(broken) {
 		fault("Correct its syntax.", "The file is neither YAML nor JSON.").addTo(&broken, object.Place{File: file})
 	}
 	return broken
@@ -187,8 +187,7 @@ func (l *layer) takeProblems(m *manifests, at object.Place) (found bool) {
 	if m.err != nil {
 		l.lose(at, m.err)
 	}
-	l.lack(m.problems)
-	return m.err != nil || len(m.problems.Faults)+len(m.problems.Gaps) > 0
+	return l.lack(m.problems) || m.err != nil
 }
 
 func (l *layer) addFile(e entry[string]) {

@@ -33,6 +33,8 @@ func (p problem) addTo(batch *object.Batch, at object.Place) {
 	batch.Faults = append(batch.Faults, object.Fault{Kind: object.RenderFailed, Message: p.message, Remedy: p.remedy, Place: at})
 }
 
+func hasProblems(batch object.Batch) bool { return len(batch.Faults)+len(batch.Gaps) > 0 }
+
 // safeCause matches the parts of kustomize's errors that can be shown. The rest
 // of them quote whole objects, patches and literals, which may be Secrets.
 var safeCause = regexp.MustCompile(strings.Join([]string{
@@ -52,7 +54,6 @@ var safeCause = regexp.MustCompile(strings.Join([]string{
 	`invalid value "[^"]*" for setRoleBindingSubjects`,
 	`replacements must specify a source and at least one target`,
 	`target must specify resources to select`,
-	`(nothing selected by|multiple matches for selector) \S+`,
 	"fieldPath `[^`]*` is missing for replacement source",
 	`unable to find (or create )?field "[^"]*" in replacement target`,
 	`options.index -?\d+ is out of bounds`,

@@ -35,7 +35,14 @@ func (l *layer) finish() []object.Object {
 		}
 		dropSchemas(it.res)
 		o, ok := l.objectOf(it, it.res)
-		if local := o.Get("metadata", "annotations", konfig.IgnoredByKustomizeAnnotation); ok && (!local.Exists() || local.Str() == "false") {
+		switch local := o.Get("metadata", "annotations", konfig.IgnoredByKustomizeAnnotation); {
+		case !ok || local.Exists() && local.Str() != "false":
+		case o.APIVersion() == "":
+			l.absorb(object.Batch{Faults: []object.Fault{{
+				Kind: object.InvalidManifest, Place: o.Origin.Place,
+				Message: it.String() + " has no apiVersion, so kubectl rejects it.", Remedy: "Add its apiVersion.",
+			}}})
+		default:
 			objects = append(objects, o)
 		}
 	}
@@ -126,6 +133,11 @@ func settle(n *yaml.Node) (repeated string) {
 }
 
 func settleScalar(n *yaml.Node) {
+	if n.Style&yaml.FoldedStyle != 0 { // printing adds line ends to some folded text
+		if printed, err := yaml.Marshal(n); err == nil {
+			_ = yaml.Unmarshal(printed, &n.Value) // or it stays as written
+		}
+	}
 	if n.Tag == yaml.NodeTagString {
 		quote(n)
 		return

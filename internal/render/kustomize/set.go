@@ -53,7 +53,7 @@ func describe(id resid.ResId) string { return id.Kind + " " + id.Name }
 // change runs f on a map that holds this object alone. On a map of all objects,
 // kustomize would compare each with every other.
 func (it *item) change(f func(resmap.ResMap) error) error {
-	before := it.ids()
+	before, node := it.ids(), it.res.YNode()
 	err := guarded(func() error {
 		m := resmap.New()
 		if err := m.Append(it.res); err != nil {
@@ -70,8 +70,8 @@ func (it *item) change(f func(resmap.ResMap) error) error {
 		}
 		return nil
 	})
-	if it.knownIDs == nil {
-		it.knownIDs = before
+	if err != nil { // kustomize empties an object that it fails on
+		it.res, it.knownIDs = newResource(node), before
 	}
 	return err
 }
@@ -100,8 +100,12 @@ func (l *layer) mergeSet(base *set, at object.Place) {
 	}
 }
 
-// named returns the objects that have, or once had, an identity with this name
-// which matches.
+// having returns the objects that have, or once had, an identity which matches.
+func (s *set) having(matches func(resid.ResId) bool) []*item {
+	return slices.DeleteFunc(slices.Clone(s.items), func(it *item) bool { return !slices.ContainsFunc(it.ids(), matches) })
+}
+
+// named is having for one name, and much quicker.
 func (s *set) named(name string, matches func(resid.ResId) bool) []*item {
 	var items []*item
 	for _, it := range s.items {

@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/kustomize/api/filters/refvar"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
 // variable is an entry of vars with the object that it reads, if that was found.
@@ -90,7 +91,8 @@ func (l *layer) substituteVars() {
 			if !it.id().IsSelected(&spec.Gvk) {
 				continue
 			}
-			if err := guarded(func() error { return it.res.ApplyFilter(refvar.Filter{MappingFunc: lookUp, FieldSpec: spec}) }); err != nil {
+			filter := refvar.Filter{MappingFunc: lookUp, FieldSpec: spec}
+			if err := guarded(func() error { _, err := filter.Filter([]*yaml.RNode{&it.res.RNode}); return err }); err != nil {
 				l.failed(it.origin.Place, explain(err, "Variables cannot be put into the field "+spec.Path+" of "+it.String()))
 				break
 			}
