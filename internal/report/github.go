@@ -24,13 +24,13 @@ func writeGitHub(w io.Writer, r *Report, opts Options) error {
 			notes = append(notes, f)
 			continue
 		}
-		p.annotation(f.Severity.String(), string(f.Rule), f.Location, f.annotationLines(opts.Switches)...)
+		p.annotation(f.Severity.String(), string(f.Rule), f.Location, f.annotationLines()...)
 	}
 	for _, gap := range r.Gaps {
 		p.annotation("notice", "not checked", gap.Location, gap.Reason)
 	}
 	for _, f := range notes {
-		p.annotation("notice", string(f.Rule), f.Location, f.annotationLines(opts.Switches)...)
+		p.annotation("notice", string(f.Rule), f.Location, f.annotationLines()...)
 	}
 	p.fixed(r.Fixed, opts)
 	p.change(r.Change)
@@ -38,12 +38,12 @@ func writeGitHub(w io.Writer, r *Report, opts Options) error {
 	return p.flush()
 }
 
-func (f *Finding) annotationLines(s Switches) []string {
-	lines := []string{f.text()}
+func (f *Finding) annotationLines() []string {
+	lines := []string{join(f.headline(), f.remedy())}
 	for _, related := range f.Related[:min(len(f.Related), listed)] {
 		lines = append(lines, "see: "+joinWith(": ", related.Location.String(), related.text()))
 	}
-	if label, text := f.fixStatus(s); text != "" {
+	if label, text := f.fixStatus(); text != "" {
 		lines = append(lines, label+": "+text)
 	}
 	return lines

@@ -61,7 +61,7 @@ func (f *Finding) json() jsonFinding {
 		related.Location = related.Location.json()
 		out.Related[i] = related
 	}
-	if f.Fix != nil && f.NoFix == "" {
+	if f.hasFix() {
 		out.Fix = &jsonFix{f.Fix.Title, f.Fix.Risk == ""}
 	}
 	return out

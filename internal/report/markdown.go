@@ -25,7 +25,7 @@ func writeMarkdown(w io.Writer, r *Report, opts Options) error {
 
 	entries := fold(worstFirst(r.shown(opts)))
 	markdownList(&b, findingsShare, len(entries), func(i int) string {
-		return markdownFinding(entries[i][0], entries[i][1:], opts.Switches)
+		return markdownFinding(entries[i][0], entries[i][1:])
 	})
 
 	fixed := groupFixed(r.Fixed)
@@ -67,7 +67,7 @@ func markdownPlaced(at Location, text string) string {
 	return markdownCode(clip(at.String(), textLimit)) + ": " + markdownText(text)
 }
 
-func markdownFinding(f *Finding, folded []*Finding, s Switches) string {
+func markdownFinding(f *Finding, folded []*Finding) string {
 	head := fmt.Sprintf("**%s** %s", f.Severity, markdownCode(string(f.Rule)))
 	if f.Location.File != "" {
 		head += " at " + markdownCode(clip(f.Location.String(), textLimit))
@@ -78,7 +78,7 @@ func markdownFinding(f *Finding, folded []*Finding, s Switches) string {
 			lines = append(lines, "  - **"+label+":** "+text)
 		}
 	}
-	detail("remedy", markdownText(f.Remedy))
+	detail("remedy", markdownText(f.remedy()))
 	for _, related := range f.Related[:min(len(f.Related), listed)] {
 		if related.Location.File == "" {
 			detail("see", markdownText(related.text()))
@@ -92,7 +92,7 @@ func markdownFinding(f *Finding, folded []*Finding, s Switches) string {
 	if len(f.Apps) > 1 {
 		detail("apps", markdownText(some(f.Apps, 3)))
 	}
-	label, text := f.fixStatus(s)
+	label, text := f.fixStatus()
 	detail(label, markdownText(text))
 	if len(folded) > 0 {
 		lines = append(lines, fmt.Sprintf("  - **%d more in this file:**", len(folded)))

@@ -106,7 +106,7 @@ func sarifResult(f *Finding) *sarif.Result {
 	}
 	result.WithMessage(sarif.NewTextMessage(message))
 
-	if f.Fix != nil && f.NoFix == "" && len(f.Fix.Replacements) > 0 {
+	if f.hasFix() && len(f.Fix.Replacements) > 0 {
 		result.Fixes = append(result.Fixes, sarifFix(f.Fix))
 	}
 	return result

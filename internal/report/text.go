@@ -19,7 +19,7 @@ func writeText(w io.Writer, r *Report, opts Options) error {
 	p := newReportPrinter(w, opts)
 	p.fixed(r.Fixed, opts)
 	for _, entry := range fold(r.shown(opts)) {
-		p.finding(entry[0], entry[1:], opts.Switches)
+		p.finding(entry[0], entry[1:])
 	}
 	p.change(r.Change)
 	p.gaps(r.Gaps)
@@ -28,7 +28,7 @@ func writeText(w io.Writer, r *Report, opts Options) error {
 }
 
 // finding prints f in full, and then the findings that are folded under it.
-func (p *printer) finding(f *Finding, folded []*Finding, s Switches) {
+func (p *printer) finding(f *Finding, folded []*Finding) {
 	st := severityStyle(f.Severity)
 	head := p.paint(st, f.Severity.String()) + ": "
 	if at := f.Location.String(); at != "" {
@@ -48,14 +48,14 @@ func (p *printer) finding(f *Finding, folded []*Finding, s Switches) {
 			p.sentence(margin+p.paint(dim, " = ")+p.paint(bold, label)+": ", text, len(margin)+3)
 		}
 	}
-	detail("remedy", f.Remedy)
+	detail("remedy", f.remedy())
 	p.list(len(f.Related), margin+"   ", func(i int) {
 		detail("see", joinWith(": ", f.Related[i].Location.String(), f.Related[i].text()))
 	})
 	if len(f.Apps) > 1 {
 		detail("apps", some(f.Apps, 3))
 	}
-	detail(f.fixStatus(s))
+	detail(f.fixStatus())
 	if len(folded) > 0 {
 		p.line(margin, p.paint(dim, " = "), p.paint(bold, fmt.Sprintf("%d more in this file", len(folded))), ":")
 		p.folded(f, folded, margin+"     ")

@@ -63,26 +63,29 @@ func (f *Finding) text() string { return join(f.headline(), f.Remedy) }
 
 func (r Related) text() string { return about(r.Object, r.Message) }
 
+// hasFix reports whether a fix is on offer. A note is never fixed.
+func (f *Finding) hasFix() bool { return f.Fix != nil && f.NoFix == "" && f.Severity > lint.Note }
+
 // fixStatus labels and describes the fix, or says why there is none. The text
 // is empty if there is nothing to say.
-func (f *Finding) fixStatus(s Switches) (label, text string) {
+func (f *Finding) fixStatus() (label, text string) {
 	switch {
 	case f.NoFix != "":
 		return "no fix", f.NoFix
-	case f.Fix == nil || f.Severity <= lint.Note:
+	case !f.hasFix():
 		return "", ""
 	case f.Fix.Risk != "":
-		return "unsafe fix", f.fixBy(s.Unsafe) + " (" + f.Fix.Risk + ")"
+		return "unsafe fix", f.Fix.Title + " (" + f.Fix.Risk + ")"
 	}
-	return "safe fix", f.fixBy(s.Fix)
+	return "safe fix", f.Fix.Title
 }
 
-// fixBy is the fix's title, unless that would only repeat the remedy.
-func (f *Finding) fixBy(command string) string {
-	if f.Remedy == f.Fix.Title+"." {
-		return "`" + command + "` does this"
+// remedy is empty where the fix's title says the same.
+func (f *Finding) remedy() string {
+	if f.hasFix() && f.Remedy == f.Fix.Title+"." {
+		return ""
 	}
-	return f.Fix.Title
+	return f.Remedy
 }
 
 // tally counts a report's findings.
@@ -105,7 +108,7 @@ func (r *Report) tally() tally {
 			continue
 		}
 		switch {
-		case f.Fix == nil || f.NoFix != "":
+		case !f.hasFix():
 		case f.Fix.Risk != "":
 			t.unsafe++
 		default:
@@ -179,66 +182,4 @@ func (e Entry) detail() string {
 		return e.Reason
 	}
 	return joinWith("; ", "app "+e.App, e.Reason)
-}
-
-// groupBy collects items with equal keys, in order of first appearance.
-func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		k := key(item)
-		i, seen := index[k]
-		if !seen {
-			i, index[k] = len(groups), len(groups)
-			groups = append(groups, nil)
-		}
-		groups[i] = append(groups[i], item)
-	}
-	return groups
-}
-
-// foldFrom is the number of like findings in a file that make one entry.
-const foldFrom = 4
-
-type foldKey struct {
-	file     string
-	rule     lint.RuleName
-	severity lint.Severity
-}
-
-func (f *Finding) foldKey() foldKey { return foldKey{f.Location.File, f.Rule, f.Severity} }
-
-// fold returns the entries of a report for people: one finding each, or all of
-// one rule in one file where there are many.
-func fold(findings []*Finding) [][]*Finding {
-	like := map[foldKey][]*Finding{}
-	for _, f := range findings {
-		like[f.foldKey()] = append(like[f.foldKey()], f)
-	}
-	var entries [][]*Finding
-	for i, f := range findings {
-		if group := like[f.foldKey()]; len(group) < foldFrom {
-			entries = append(entries, findings[i:i+1])
-		} else if group[0] == f {
-			entries = append(entries, group)
-		}
-	}
-	return entries
-}
-
-// beside describes a finding that is folded under first: by its object alone
-// if that is all that differs.
-func (f *Finding) beside(first *Finding) string {
-	text := f.Object.String()
-	if text == "" || f.Object == first.Object || !f.saysTheSame(first) {
-		text = f.headline()
-	}
-	if f.NoFix != "" && f.NoFix != first.NoFix {
-		return text + " (no fix: " + f.NoFix + ")"
-	}
-	return text
-}
-
-func (f *Finding) saysTheSame(other *Finding) bool {
-	return f.Message == other.Message || strings.ReplaceAll(f.Message, f.Object.String(), other.Object.String()) == other.Message
 }

@@ -56,7 +56,7 @@ func sampleReport() *Report {
 	for i := range 5 {
 		r.Findings = append(r.Findings, sampleCRD(i))
 	}
-	r.Findings[3].Message = "Helm deletes it on uninstall."
+	r.Findings[3].Message += " That destroys every Ledger."
 	r.Findings[4].Fix, r.Findings[4].NoFix = nil, "its annotations are an alias"
 	r.Findings = append(r.Findings, Finding{
 		Rule: "owner-cross-namespace", Severity: lint.Error, Fingerprint: "owner", Apps: []string{"dev", "eu", "prod", "test", "us"}, Object: job,

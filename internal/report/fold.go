@@ -1,0 +1,79 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/prunelint/prunelint/internal/lint"
+)
+
+// groupBy collects items with equal keys, in order of first appearance.
+func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		i, seen := index[k]
+		if !seen {
+			i, index[k] = len(groups), len(groups)
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}
+
+// foldFrom is the number of like findings in a file that make one entry.
+const foldFrom = 4
+
+type foldKey struct {
+	file     string
+	rule     lint.RuleName
+	severity lint.Severity
+}
+
+func (f *Finding) foldKey() foldKey { return foldKey{f.Location.File, f.Rule, f.Severity} }
+
+// fold returns the entries of a report for people: one finding each, or all of
+// one rule in one file where there are many.
+func fold(findings []*Finding) [][]*Finding {
+	like := map[foldKey][]*Finding{}
+	for _, f := range findings {
+		like[f.foldKey()] = append(like[f.foldKey()], f)
+	}
+	var entries [][]*Finding
+	for i, f := range findings {
+		if group := like[f.foldKey()]; len(group) < foldFrom {
+			entries = append(entries, findings[i:i+1])
+		} else if group[0] == f {
+			entries = append(entries, group)
+		}
+	}
+	return entries
+}
+
+// beside describes a finding that is folded under first: by its object, and the
+// sentences that first has not said.
+func (f *Finding) beside(first *Finding) string {
+	said := sentences(first.Message)
+	news := slices.DeleteFunc(sentences(f.Message), func(sentence string) bool {
+		if object := f.Object.String(); object != "" {
+			sentence = strings.ReplaceAll(sentence, object, first.Object.String())
+		}
+		return slices.Contains(said, sentence)
+	})
+	text := cmp.Or(about(f.Object, strings.Join(news, " ")), f.Message)
+	if f.NoFix != "" && f.NoFix != first.NoFix {
+		return text + " (no fix: " + f.NoFix + ")"
+	}
+	return text
+}
+
+func sentences(text string) []string {
+	all := strings.SplitAfter(text, ". ")
+	for i, sentence := range all {
+		all[i] = strings.TrimSpace(sentence)
+	}
+	return all
+}
