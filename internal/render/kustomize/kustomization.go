@@ -39,9 +39,23 @@ func parseKustomization(file string, data []byte) kustomization {
 	if fields, err := firstValue(data); err != nil {
 		k.problems = brokenDocuments(file, data)
 	} else {
-		k.fields = validFields(fields, object.Place{File: file}, &k.problems)
+		k.fields = validFields(withPatchPaths(fields), object.Place{File: file}, &k.problems)
 	}
 	return k
+}
+
+// withPatchPaths accepts a bare path under patches, as kustomize did before version 5.
+func withPatchPaths(fields object.Value) object.Value {
+	if len(fields.Get("patches").Strings()) == 0 {
+		return fields
+	}
+	patches := itemsOf(fields.Get("patches"))
+	for i, patch := range patches {
+		if patch.Type() == object.StringType && !isInline(patch.Str()) {
+			patches[i] = object.Map(object.Entry{Key: "path", Value: patch})
+		}
+	}
+	return fields.With("patches", object.List(patches...))
 }
 
 // validFields drops what kustomize would not accept, and gives a fault for each.

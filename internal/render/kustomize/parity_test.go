@@ -1,6 +1,8 @@
 package kustomize
 
 import (
+	"bytes"
+	"errors"
 	"flag"
 	"io/fs"
 	"os"
@@ -30,7 +32,7 @@ func TestCorpus(t *testing.T) {
 	}
 	fsys := os.DirFS(*corpus)
 	builder := NewBuilder(fsys, Hooks{})
-	var equal, objects, refused, withGaps int
+	var equal, objects, refused, older, withGaps int
 	for _, dir := range kustomizationDirs(t, fsys) {
 		got := builder.Build(t.Context(), Request{Dir: dir})
 		if len(got.Gaps) > 0 {
@@ -38,7 +40,10 @@ func TestCorpus(t *testing.T) {
 			continue
 		}
 		out, err := exec.Command("kustomize", "build", filepath.Join(*corpus, dir)).Output()
+		exit, _ := errors.AsType[*exec.ExitError](err)
 		switch {
+		case exit != nil && bytes.Contains(exit.Stderr, []byte("cannot unmarshal string into Go struct field Kustomization.patches")):
+			older++
 		case !agree(t, dir, got, out, err):
 		case err != nil:
 			refused++
@@ -47,7 +52,7 @@ func TestCorpus(t *testing.T) {
 			objects += len(got.Objects)
 		}
 	}
-	t.Logf("%d builds are equal (%d objects), %d fail in both, %d have gaps and were not compared", equal, objects, refused, withGaps)
+	t.Logf("%d builds are equal (%d objects), %d fail in both; not compared: %d need kustomize 4, %d have gaps", equal, objects, refused, older, withGaps)
 }
 
 func kustomizationDirs(t testing.TB, fsys fs.FS) []string {
