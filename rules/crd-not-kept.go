@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"fmt"
+
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/kinds"
@@ -22,7 +24,7 @@ var crdNotKept = lint.Rule{
 			}
 			p.Report(lint.Finding{
 				Site: lint.At(crd, ""), Note: true,
-				Message: "It has no keep marker, and needs none as it is deployed: " + prune.Reason + ".",
+				Message: fmt.Sprintf("%s has no keep marker, and needs none as it is deployed: %s.", crd.ID, prune.Reason),
 				Remedy:  "Add one before the deployer or its settings change.",
 			})
 		}

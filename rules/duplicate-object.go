@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"fmt"
+
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/object"
@@ -31,7 +33,7 @@ func checkDuplicates(p *lint.Pass, app *graph.App) {
 		case managed(n):
 			f := lint.Finding{
 				Site:    lint.At(n, ""),
-				Message: "Its app declares it twice. The deployer refuses the app, or one declaration silently replaces the other.",
+				Message: fmt.Sprintf("%s is declared twice in one app. The deployer refuses the app, or one declaration silently replaces the other.", n.ID),
 				Remedy:  "Rename one of the two, or remove it.",
 				Related: related([]*graph.Node{earlier}, "It is first declared here."),
 			}

@@ -73,18 +73,18 @@ func leftBehind(g *graph.Graph, n *graph.Node, h *deployer.Hook) bool {
 func describeHook(n *graph.Node, h *deployer.Hook, left, inUse bool) (lint.Finding, bool) {
 	f := lint.Finding{
 		Site:    lint.At(n, h.Path),
-		Message: "A hook is no part of its app, and no policy deletes this one, so it stays after the app is deleted.",
+		Message: fmt.Sprintf("%s is a hook that no policy deletes, so it stays after its app is deleted.", n.ID),
 		Remedy:  "Set the annotation " + h.Policy + ".",
 		Fix:     &lint.Fix{Title: "Delete the hook once it succeeds", Risk: "whatever uses the object after its hook has run will miss it", Edits: h.CleanUp},
 	}
 	if n.FreshName {
-		f.Message = "Each run of this hook has a new name, and no policy deletes it, so its copies pile up."
+		f.Message = fmt.Sprintf("%s is a hook with a new name at each run and no policy that deletes it, so its copies pile up.", n.ID)
 	}
 	switch {
 	case len(h.Misspelt) > 0:
 		m := h.Misspelt[0]
 		f.Path = m.Path
-		f.Message = fmt.Sprintf("The delete policy %q is not known, so it is ignored and does not delete the hook.", m.Text)
+		f.Message = fmt.Sprintf("%s has the unknown delete policy %q, which is ignored and does not delete the hook.", n.ID, m.Text)
 		f.Remedy = "Write " + listed(m.Valid, "or") + "."
 		if f.Fix.Title, f.Fix.Edits = "Correct the delete policy", h.Respell; left && !inUse {
 			f.Fix.Edits = slices.Concat(h.Respell, h.CleanUp)

@@ -51,15 +51,15 @@ func ttlFaults(n *graph.Node) (faults []ttlFault) {
 		ttl := n.Body.At(path)
 		switch seconds, whole := ttl.Int(); {
 		case path != ttlPath(n):
-			message = fmt.Sprintf("A %s has no field %s, so the manifest is rejected or the TTL is dropped.", n.Kind, path)
+			message = fmt.Sprintf("%s sets %s, which is not a field, so it is rejected or the TTL is dropped.", n.ID, path)
 		case n.Unknown(ttl.Str()):
 			continue
 		case ttl.Type() != object.NumberType:
-			message = fmt.Sprintf("The TTL %s is a %s, so the API server rejects the manifest.", ttl, ttl.Type())
+			message = fmt.Sprintf("The API server rejects %s: its TTL %s is a %s.", n.ID, ttl, ttl.Type())
 		case !whole || seconds < 0 || seconds > math.MaxInt32:
-			message = fmt.Sprintf("The TTL %s is not a whole number from 0 to %d, so the API server rejects the manifest.", ttl, math.MaxInt32)
+			message = fmt.Sprintf("The API server rejects %s: its TTL %s is not a whole number from 0 to %d.", n.ID, ttl, math.MaxInt32)
 		case ttl.IsOctal() && seconds > 7:
-			message = fmt.Sprintf("The TTL %s starts with a zero, so it is read as octal: %d seconds.", ttl.Text(), seconds)
+			message = fmt.Sprintf("%s has the TTL %s, which its leading zero makes octal: %d seconds.", n.ID, ttl.Text(), seconds)
 		default:
 			continue
 		}

@@ -27,7 +27,7 @@ var jobWithoutTTL = lint.Rule{
 func describeLingering(job *graph.Node, settings lint.Settings) (f lint.Finding, lingers bool) {
 	f = lint.Finding{
 		Site:    lint.At(job, ""),
-		Message: "Nothing removes this Job and its Pods once it has finished.",
+		Message: fmt.Sprintf("Nothing removes %s and its Pods once it has finished.", job.ID),
 		Remedy:  "Set spec." + ttlKey + ".",
 		Fix: &lint.Fix{
 			Title: fmt.Sprintf("Set %s to %d", ttlKey, settings.TTL),
@@ -42,10 +42,10 @@ func describeLingering(job *graph.Node, settings lint.Settings) (f lint.Finding,
 		f.Message, f.Note = describeHookJob(job, s.Hook)
 		f.Remedy = fmt.Sprintf("Set spec.%s, or the annotation %s.", ttlKey, s.Hook.Policy)
 	case generated(job):
-		f.Message = "Each run leaves another finished Job with its Pods, and nothing removes them."
+		f.Message = fmt.Sprintf("Each run of %s leaves another finished Job with its Pods, and nothing removes them.", job.ID)
 	case reruns(job, s):
 		f.Note, f.Fix = true, nil
-		f.Message = fmt.Sprintf("The finished Job stays until it leaves Git. A TTL would make it run again: once it is gone, %s.", s.Restore.Reason)
+		f.Message = fmt.Sprintf("%s stays until it leaves Git. A TTL would make it run again: once it is gone, %s.", job.ID, s.Restore.Reason)
 		f.Remedy = "Leave it without a TTL, and remove it from Git when it is no longer needed."
 		f.NoFix = "a TTL would make the Job run again"
 	case s.Restore.When == deployer.NeverRestored: // the next upgrade prunes it under its old name
@@ -60,11 +60,11 @@ func describeLingering(job *graph.Node, settings lint.Settings) (f lint.Finding,
 func describeHookJob(job *graph.Node, h *deployer.Hook) (message string, note bool) {
 	switch {
 	case job.FreshName:
-		return "Each run of this hook has a new name, so finished Jobs and their Pods pile up.", false
+		return fmt.Sprintf("%s is a hook with a new name at each run, so finished Jobs and their Pods pile up.", job.ID), false
 	case h.Outlives:
-		return "This hook's Job and Pods stay once it has finished, even after its app is deleted.", deployer.TriesToKeep(&job.Object)
+		return fmt.Sprintf("%s is a hook that nothing removes: it stays with its Pods, even after its app is deleted.", job.ID), deployer.TriesToKeep(&job.Object)
 	case h.BeforeCreation:
-		return "This hook's Job and Pods stay until it runs again.", true
+		return fmt.Sprintf("%s is a hook, and stays with its Pods until it runs again.", job.ID), true
 	}
-	return "Nothing removes this hook's Job and Pods once it has succeeded.", false
+	return fmt.Sprintf("%s is a hook that nothing removes once it has succeeded.", job.ID), false
 }

@@ -20,7 +20,7 @@ var keepDefeated = lint.Rule{
 				if !ok || x.defeated == nil {
 					continue
 				}
-				f := x.finding(fmt.Sprintf("Kept data goes with it, as no marker stops a cascade: %s.%s", x.how(), losing(sampled(x.defeated))))
+				f := x.finding(fmt.Sprintf("%s is not kept: %s. That destroys %s, as no keep marker stops a cascade.", x.ID, x.how(), sampled(x.defeated)))
 				if miss := x.keeping.Miss; miss != nil {
 					f.Path = miss.Path
 					f.Message += " Its own marker fails, as " + miss.Why + "."

@@ -14,14 +14,14 @@ var ownerCrossNamespace = lint.Rule{
 		checkOwners(p, crossNamespaceOwner, func(n owned, o graph.Owner) lint.Finding {
 			f := lint.Finding{
 				Site:    lint.At(n.Node, o.Path),
-				Message: fmt.Sprintf("Its owner %s is in namespace %q. Owners are looked up in the object's own namespace, so %s.", ownerName(o), o.Namespace, n.collected()),
+				Message: fmt.Sprintf("%s is owned by %s in namespace %q. An owner in another namespace counts as gone, so %s.", n.ID, ownerName(o), o.Namespace, n.collected()),
 				Remedy:  "Remove the reference, and record the owner in labels.",
 				Related: ownerDeclared(o),
 				Fix:     swapOwners(p.Graph, n),
 			}
 			if n.namesNamespace(o) {
 				f.Path = o.Path.Key("namespace")
-				f.Message = fmt.Sprintf("Its owner reference names namespace %q, and a reference has no such field. The manifest is rejected, or the field is dropped and %s.", o.Namespace, n.collected())
+				f.Message = fmt.Sprintf("%s names an owner in namespace %q, but a reference has no such field. The manifest is rejected, or the field is dropped and %s.", n.ID, o.Namespace, n.collected())
 			} else {
 				// A uid that is filled in later may be that of a namesake which a gap hides.
 				f.Note = n.Unknown(o.UID) && p.Graph.ClusterOf(n.App).Partial

@@ -15,12 +15,12 @@ var ownerStale = lint.Rule{
 		checkOwners(p, staleOwner, func(n owned, o graph.Owner) lint.Finding {
 			f := lint.Finding{
 				Site:    lint.At(n.Node, o.Path.Key("uid")),
-				Message: fmt.Sprintf("The uid %q of its owner %s is written down, and a cluster gives out its own. Wherever the two differ, %s.", o.UID, ownerName(o), n.collected()),
+				Message: fmt.Sprintf("%s pins its owner %s to the uid %q, but each cluster gives out its own. Where the two differ, %s.", n.ID, ownerName(o), o.UID, n.collected()),
 				Remedy:  "Remove the reference, or have a controller set it at run time.",
 				Fix:     n.disown(p.Graph),
 			}
 			if inSnapshot(n.Node) {
-				f.Message = fmt.Sprintf("Its owner %s is gone: %s. Unless the snapshot left the owner out, %s.", ownerName(o), o.Reason, n.collected())
+				f.Message = fmt.Sprintf("%s has lost its owner %s: %s. Unless the snapshot left the owner out, %s.", n.ID, ownerName(o), o.Reason, n.collected())
 				f.Remedy = "Remove the reference from the live object if it should stay."
 			}
 			return f
@@ -47,7 +47,7 @@ func checkClaimOwners(p *lint.Pass, set *graph.Node) {
 		refs := templates.Index(i).Key("metadata", "ownerReferences")
 		if f.Fix.Edits = append(f.Fix.Edits, object.Remove(refs)); f.Node == nil {
 			f.Site = lint.At(set, refs.Index(0).Key("uid"))
-			f.Message = fmt.Sprintf("Its claims get an owner with the uid %q, and a cluster gives out its own. Wherever the two differ, the garbage collector deletes the claims.", uid)
+			f.Message = fmt.Sprintf("%s gives its claims an owner with the uid %q, but each cluster gives out its own. Where the two differ, the garbage collector deletes the claims.", set.ID, uid)
 		}
 	}
 	if f.Node != nil {

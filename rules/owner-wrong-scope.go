@@ -13,7 +13,7 @@ var ownerWrongScope = lint.Rule{
 		checkOwners(p, wrongScopeOwner, func(n owned, o graph.Owner) lint.Finding {
 			return lint.Finding{
 				Site:    lint.At(n.Node, o.Path),
-				Message: fmt.Sprintf("It is cluster-scoped and its owner %s is namespaced, so the reference never resolves, and the object stays when its owner goes.", ownerName(o)),
+				Message: fmt.Sprintf("%s is cluster-scoped and its owner %s is namespaced. Such a reference never resolves, so the object stays when its owner goes.", n.ID, ownerName(o)),
 				Remedy:  "Remove the reference, and let the deployer delete the object.",
 				Related: ownerDeclared(o),
 				Fix:     n.disown(p.Graph),

@@ -65,7 +65,7 @@ func checkOwners(p *lint.Pass, fault ownerFault, describe func(owned, graph.Owne
 		}
 		f := describe(n, refs[0])
 		for _, other := range refs[1:min(len(refs), maxRelated)] {
-			f.Related = append(f.Related, lint.Related{Site: lint.At(node, other.Path), Message: "So does this reference."})
+			f.Related = append(f.Related, lint.Related{Site: lint.At(node, other.Path), Message: "This reference has the same fault."})
 		}
 		report(p, f)
 	}
@@ -75,11 +75,11 @@ func checkOwners(p *lint.Pass, fault ownerFault, describe func(owned, graph.Owne
 func (n owned) collected() string {
 	switch {
 	case slices.ContainsFunc(n.owners, func(o graph.Owner) bool { return o.Status.Shields() }):
-		return "only an unresolvable reference beside it stops the garbage collector from deleting this object"
+		return "only an unresolvable reference beside it stops the garbage collector from deleting the " + n.Kind
 	case len(n.with(soundOwner)) > 0:
 		return "the garbage collector drops the reference"
 	}
-	return "the garbage collector deletes this object at once"
+	return "the garbage collector deletes the " + n.Kind + " at once"
 }
 
 func ownerName(o graph.Owner) string { return fmt.Sprintf("%s %q", o.Kind, o.Name) }

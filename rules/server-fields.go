@@ -86,7 +86,7 @@ func describeLeftovers(g *graph.Graph, n *graph.Node, found []leftover) lint.Fin
 	}
 	return lint.Finding{
 		Site:    lint.At(n, found[0].path),
-		Message: fmt.Sprintf("It was exported from a cluster, and still has %s: %s.", listed(names, "and"), found[0].harm),
+		Message: fmt.Sprintf("%s was exported from a cluster and still has %s: %s.", n.ID, listed(names, "and"), found[0].harm),
 		Remedy:  "Remove what the cluster wrote.",
 		Fix:     fix,
 	}

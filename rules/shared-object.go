@@ -64,6 +64,6 @@ func describeSharing(g *graph.Graph, copies []*graph.Node) lint.Finding {
 	default:
 		harm, f.Remedy, f.Note = "None of them deletes it, but each claims it as its own.", "Leave it in one app.", true
 	}
-	f.Message = fmt.Sprintf("Apps %s manage it in one cluster. %s", listed(names, "and"), harm)
+	f.Message = fmt.Sprintf("%s is managed by the apps %s in one cluster. %s", n.ID, listed(names, "and"), harm)
 	return f
 }

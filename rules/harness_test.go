@@ -1,0 +1,191 @@
+package rules_test
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/prunelint/prunelint/internal/config"
+	"github.com/prunelint/prunelint/internal/engine"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/render/helm"
+	"github.com/prunelint/prunelint/internal/repo"
+	"github.com/prunelint/prunelint/internal/report"
+	"github.com/prunelint/prunelint/rules"
+)
+
+var charts *helm.Renderer
+
+func TestMain(m *testing.M) {
+	helm.ServeIfWorker()
+	charts = helm.NewRenderer()
+	code := m.Run()
+	charts.Close()
+	os.Exit(code)
+}
+
+// files is a repository.
+type files map[string][]byte
+
+// under returns the files in a folder as a repository, and the others.
+func (in files) under(dir string) (inside, outside files) {
+	inside, outside = files{}, files{}
+	for name, data := range in {
+		if rest, ok := strings.CutPrefix(name, dir+"/"); ok {
+			inside[rest] = data
+		} else {
+			outside[name] = data
+		}
+	}
+	return inside, outside
+}
+
+func (in files) open(t *testing.T) (*engine.Engine, engine.Input) {
+	t.Helper()
+	fsys := fstest.MapFS{}
+	for name, data := range in {
+		fsys[name] = &fstest.MapFile{Data: data}
+	}
+	tree, err := repo.FromFS(fsys)
+	if err != nil {
+		t.Fatal(err)
+	}
+	e := &engine.Engine{Rules: rules.All(), Helm: charts}
+	if e.Config, err = config.Parse(config.FileName, in[config.FileName], e.Rules); err != nil {
+		t.Fatal(err)
+	}
+	return e, engine.Input{Tree: tree}
+}
+
+func (in files) run(t *testing.T) *report.Report {
+	t.Helper()
+	e, input := in.open(t)
+	r, err := e.Lint(t.Context(), input)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+// expectation is a "# want:" comment, or a finding in the same terms.
+type expectation struct {
+	file string
+	line int
+	rule lint.RuleName
+	note bool
+	// fix is "safe", "unsafe" or empty, and text a part of what the finding says.
+	fix, text string
+}
+
+func expectationOf(f report.Finding) expectation {
+	x := expectation{file: f.Location.File, line: f.Location.Line, rule: f.Rule, note: f.Severity == lint.Note}
+	x.text = strings.Join([]string{f.Message, f.Remedy, f.NoFix}, " ")
+	if f.Fix != nil && !x.note {
+		if x.fix = "safe"; f.Fix.Risk != "" {
+			x.fix = "unsafe"
+		}
+	}
+	return x
+}
+
+func (x expectation) matches(found expectation) bool {
+	text := found.text
+	found.text = x.text
+	return x == found && strings.Contains(text, x.text)
+}
+
+func summarise(findings []report.Finding) (lines []string) {
+	for _, f := range findings {
+		lines = append(lines, fmt.Sprintf("%s: %s %s", f.Location, f.Severity, f.Rule))
+	}
+	return lines
+}
+
+var (
+	wantComment = regexp.MustCompile(` *# want: (.*)`)
+	wantItem    = regexp.MustCompile("(note )?([a-z-]+)(?: (safe|unsafe))?(?: `([^`]*)`)?")
+)
+
+func (in files) expectations() (all []expectation) {
+	for _, name := range slices.Sorted(maps.Keys(in)) {
+		for i, line := range strings.Split(string(in[name]), "\n") {
+			if comment := wantComment.FindStringSubmatch(line); comment != nil {
+				for _, m := range wantItem.FindAllStringSubmatch(comment[1], -1) {
+					all = append(all, expectation{name, i + 1, lint.RuleName(m[2]), m[1] != "", m[3], m[4]})
+				}
+			}
+		}
+	}
+	return all
+}
+
+// checkFindings compares every warning and error, and the notes of one rule,
+// with the comments.
+func checkFindings(t *testing.T, rule lint.RuleName, in files) {
+	t.Helper()
+	want := in.expectations()
+	for _, f := range in.run(t).Findings {
+		found := expectationOf(f)
+		if i := slices.IndexFunc(want, func(x expectation) bool { return x.matches(found) }); i >= 0 {
+			want = slices.Delete(want, i, i+1)
+		} else if !found.note || found.rule == rule {
+			t.Errorf("unexpected: %+v", found)
+		}
+		if !strings.HasSuffix(f.Message, ".") || !strings.HasSuffix(f.Remedy, ".") {
+			t.Errorf("%s: a message and a remedy are sentences: %q, %q", f.Location, f.Message, f.Remedy)
+		}
+	}
+	for _, x := range want {
+		t.Errorf("missing: %+v", x)
+	}
+}
+
+// TestCases runs fixtures/rules, whose README describes the cases.
+func TestCases(t *testing.T) {
+	for _, rule := range rules.All() {
+		t.Run(string(rule.Name), func(t *testing.T) {
+			t.Parallel()
+			names, _ := filepath.Glob(filepath.Join("..", "fixtures", "rules", string(rule.Name), "*.txtar"))
+			var fires, quiet, fixes, compared bool
+			for _, name := range names {
+				archive, err := txtar.ParseFile(name)
+				if err != nil {
+					t.Fatal(err)
+				}
+				all := files{}
+				for _, f := range archive.Files {
+					all[f.Name] = f.Data
+				}
+				fixed, in := all.under("fixed")
+				fired := slices.ContainsFunc(in.expectations(), func(x expectation) bool {
+					return x.rule == rule.Name && x.note == (rule.Severity == lint.Note)
+				})
+				fires, quiet = fires || fired, quiet || !fired && strings.HasPrefix(filepath.Base(name), "quiet")
+				if in.offersFix(rule.Name) {
+					_, plain := in.objects(t)
+					fixes, compared = true, compared || plain
+				}
+				t.Run(filepath.Base(name), func(t *testing.T) {
+					checkFindings(t, rule.Name, in)
+					if rule.Pack != lint.Change {
+						checkFixes(t, in, fixed)
+					}
+				})
+			}
+			if !fires || !quiet {
+				t.Errorf("fixtures/rules/%s needs a case in which the rule fires, and a quiet.txtar of near misses", rule.Name)
+			}
+			if fixes && !compared {
+				t.Errorf("fixtures/rules/%s needs a case of plain manifests with a fix, to compare the two fixers on", rule.Name)
+			}
+		})
+	}
+}
