@@ -18,6 +18,11 @@ var volumeNotKept = lint.Rule{
 				return
 			}
 			f := x.notKept(loss)
+			if volume := p.Graph.Volume(x.Node); volume != nil && !holdsData(p.Graph, volume) {
+				f = x.notKept("")
+				f.Message += " Its data stays in " + volume.ID.String() + ", which someone must then free for a new claim."
+				f.Note = true
+			}
 			// Keeping the claims is better than keeping a workload that runs on without its app.
 			if policy := object.At("spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted"); x.Body.At(policy).Str() == "Delete" {
 				f.Path = policy
