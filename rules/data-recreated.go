@@ -30,7 +30,7 @@ var dataRecreated = lint.Rule{
 				if loss, harm := stake(p, x); harm {
 					p.Report(lint.Finding{
 						Site:    lint.At(n, r.Path),
-						Message: fmt.Sprintf("%s does not survive a sync: %s.%s", n.ID, r.Reason, losing(loss)),
+						Message: fmt.Sprintf("%s can be deleted by a sync. %s%s", n.ID, sentence(r.Reason), losing(loss)),
 						Remedy:  r.Remedy,
 						Note:    r.When == deployer.ReplacedOnReinstall,
 						Related: related(x.holds.data, "Its data goes too."),

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/prunelint/prunelint/internal/change"
 	"github.com/prunelint/prunelint/internal/config"
 	"github.com/prunelint/prunelint/internal/engine"
 	"github.com/prunelint/prunelint/internal/lint"
@@ -65,10 +66,28 @@ func (in files) open(t *testing.T) (*engine.Engine, engine.Input) {
 	return e, engine.Input{Tree: tree}
 }
 
+// run lints the repository, or compares before/ with after/ if it has them.
 func (in files) run(t *testing.T) *report.Report {
 	t.Helper()
+	before, rest := in.under("before")
+	if after, both := rest.under("after"); len(before) > 0 {
+		maps.Copy(before, both)
+		maps.Copy(after, both)
+		return compare(t, before, after)
+	}
 	e, input := in.open(t)
 	r, err := e.Lint(t.Context(), input)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func compare(t *testing.T, before, after files) *report.Report {
+	t.Helper()
+	earlier, base := before.open(t)
+	e, input := after.open(t)
+	r, err := e.Diff(t.Context(), engine.Base{Name: "before", Tree: base.Tree, Apps: earlier.Config.Apps}, input.Tree, change.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -119,7 +138,7 @@ func (in files) expectations() (all []expectation) {
 		for i, line := range strings.Split(string(in[name]), "\n") {
 			if comment := wantComment.FindStringSubmatch(line); comment != nil {
 				for _, m := range wantItem.FindAllStringSubmatch(comment[1], -1) {
-					all = append(all, expectation{name, i + 1, lint.RuleName(m[2]), m[1] != "", m[3], m[4]})
+					all = append(all, expectation{strings.TrimPrefix(name, "after/"), i + 1, lint.RuleName(m[2]), m[1] != "", m[3], m[4]})
 				}
 			}
 		}

@@ -45,7 +45,7 @@ var historyUnbounded = lint.Rule{
 					}
 					if f.Fix.Edits = append(f.Fix.Edits, object.Set(path, object.Int(limit.standard))); f.Node == nil {
 						f.Site = lint.At(n, path)
-						f.Message = fmt.Sprintf("%s lets %d %s pile up, which loads etcd and every controller that lists them.", n.ID, count, limit.counts)
+						f.Message = fmt.Sprintf("%s lets %d %s pile up. That loads etcd and every controller that lists them.", n.ID, count, limit.counts)
 						f.Remedy = fmt.Sprintf("Set %s to %d or less; the default is %d.", limit.key, maxHistory, limit.standard)
 					}
 				}

@@ -51,13 +51,13 @@ func ttlFaults(n *graph.Node) (faults []ttlFault) {
 		ttl := n.Body.At(path)
 		switch seconds, whole := ttl.Int(); {
 		case path != ttlPath(n):
-			message = fmt.Sprintf("%s sets %s, which is not a field, so it is rejected or the TTL is dropped.", n.ID, path)
+			message = fmt.Sprintf("%s sets %s, which is not a field. The manifest is rejected, or the TTL is dropped.", n.ID, path)
 		case n.Unknown(ttl.Str()):
 			continue
 		case ttl.Type() != object.NumberType:
-			message = fmt.Sprintf("The API server rejects %s: its TTL %s is a %s.", n.ID, ttl, ttl.Type())
+			message = fmt.Sprintf("%s has the TTL %s, which is a %s. The API server rejects it.", n.ID, ttl, ttl.Type())
 		case !whole || seconds < 0 || seconds > math.MaxInt32:
-			message = fmt.Sprintf("The API server rejects %s: its TTL %s is not a whole number from 0 to %d.", n.ID, ttl, math.MaxInt32)
+			message = fmt.Sprintf("%s has the TTL %s, which is not a whole number from 0 to %d. The API server rejects it.", n.ID, ttl, math.MaxInt32)
 		case ttl.IsOctal() && seconds > 7:
 			message = fmt.Sprintf("%s has the TTL %s, which its leading zero makes octal: %d seconds.", n.ID, ttl.Text(), seconds)
 		default:

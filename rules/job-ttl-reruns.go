@@ -18,7 +18,7 @@ var jobTTLReruns = lint.Rule{
 			}
 			p.Report(lint.Finding{
 				Site:    lint.At(job, ttlPath(job)),
-				Message: fmt.Sprintf("%s runs more than once: its TTL deletes it %s seconds after it finishes, and %s.", job.ID, ttl, s.Restore.Reason),
+				Message: fmt.Sprintf("%s runs more than once. Its TTL deletes it %s seconds after it finishes, and %s.", job.ID, ttl, s.Restore.Reason),
 				Remedy:  "Remove the TTL, and give the Job a new name when it should run again.",
 				Fix: &lint.Fix{
 					Title: "Remove " + ttlKey,

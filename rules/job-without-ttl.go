@@ -27,7 +27,7 @@ var jobWithoutTTL = lint.Rule{
 func describeLingering(job *graph.Node, settings lint.Settings) (f lint.Finding, lingers bool) {
 	f = lint.Finding{
 		Site:    lint.At(job, ""),
-		Message: fmt.Sprintf("Nothing removes %s and its Pods once it has finished.", job.ID),
+		Message: fmt.Sprintf("%s has no TTL. Nothing removes it and its Pods once it has finished.", job.ID),
 		Remedy:  "Set spec." + ttlKey + ".",
 		Fix: &lint.Fix{
 			Title: fmt.Sprintf("Set %s to %d", ttlKey, settings.TTL),
@@ -42,7 +42,7 @@ func describeLingering(job *graph.Node, settings lint.Settings) (f lint.Finding,
 		f.Message, f.Note = describeHookJob(job, s.Hook)
 		f.Remedy = fmt.Sprintf("Set spec.%s, or the annotation %s.", ttlKey, s.Hook.Policy)
 	case generated(job):
-		f.Message = fmt.Sprintf("Each run of %s leaves another finished Job with its Pods, and nothing removes them.", job.ID)
+		f.Message = fmt.Sprintf("%s has no TTL. Each run leaves another finished Job with its Pods, and nothing removes them.", job.ID)
 	case reruns(job, s):
 		f.Note, f.Fix = true, nil
 		f.Message = fmt.Sprintf("%s stays until it leaves Git. A TTL would make it run again: once it is gone, %s.", job.ID, s.Restore.Reason)

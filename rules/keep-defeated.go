@@ -20,7 +20,7 @@ var keepDefeated = lint.Rule{
 				if !ok || x.defeated == nil {
 					continue
 				}
-				f := x.finding(fmt.Sprintf("%s is not kept: %s. That destroys %s, as no keep marker stops a cascade.", x.ID, x.how(), sampled(x.defeated)))
+				f := x.finding(fmt.Sprintf("%s is not kept, and takes kept data with it. %s That destroys %s, as no marker stops a cascade.", x.ID, x.how(), sampled(x.defeated)))
 				if miss := x.keeping.Miss; miss != nil {
 					f.Path = miss.Path
 					f.Message += " Its own marker fails, as " + miss.Why + "."

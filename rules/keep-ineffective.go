@@ -21,7 +21,7 @@ var keepIneffective = lint.Rule{
 			if miss == nil || x.defeated != nil || !harm && !applied(x.Node) {
 				return
 			}
-			f := x.finding(fmt.Sprintf("%s is not kept: %s. So %s.%s", x.ID, miss.Why, x.how(), losing(loss)))
+			f := x.finding(fmt.Sprintf("%s is not kept: %s. %s%s", x.ID, miss.Why, x.how(), losing(loss)))
 			f.Path = miss.Path
 			p.Report(f)
 		})

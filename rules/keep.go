@@ -79,8 +79,8 @@ func expose(g *graph.Graph, n *graph.Node, holds *contents) (exposure, bool) {
 // unmarked reports whether a *-not-kept rule is the one to report x.
 func (x exposure) unmarked() bool { return x.defeated == nil && x.keeping.Miss == nil }
 
-// how says in a clause which events delete the object.
-func (x exposure) how() string { return strings.Join(x.reasons, ", and ") }
+// how says in a sentence which events delete the object.
+func (x exposure) how() string { return sentence(strings.Join(x.reasons, ", and ")) }
 
 // finding offers the deployer's marker.
 func (x exposure) finding(message string) lint.Finding {
@@ -99,7 +99,7 @@ func (x exposure) finding(message string) lint.Finding {
 // notKept is the finding of a *-not-kept rule. Loss is what goes with the
 // object, if anything does.
 func (x exposure) notKept(loss string) lint.Finding {
-	return x.finding(fmt.Sprintf("%s has no keep marker: %s.%s", x.ID, x.how(), losing(loss)))
+	return x.finding(fmt.Sprintf("%s has no keep marker. %s%s", x.ID, x.how(), losing(loss)))
 }
 
 func losing(loss string) string {

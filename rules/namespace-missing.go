@@ -129,10 +129,10 @@ func checkNamespaces(p *lint.Pass, app *graph.App, known []*namespaces) {
 		switch {
 		case len(targets) > 0 && !n.Get("spec", "kubeConfig").Exists(): // which sends it to another cluster
 			f.Site, f.Note = lint.At(n, targets[0].Path), unsure
-			f.Message = fmt.Sprintf("%s targets the Namespace %q, which nothing here creates, so its controller fails and tries again for ever.", n.ID, targets[0].Text)
+			f.Message = fmt.Sprintf("%s targets the Namespace %q, which nothing here creates. Its controller fails and tries again for ever.", n.ID, targets[0].Text)
 		case !noted[n.Namespace] && !inSnapshot(n) && missing(n.Namespace):
 			f.Site, f.Note = lint.At(n, object.At("metadata", "namespace")), true
-			f.Message = fmt.Sprintf("Nothing here creates the Namespace %q, without which %s cannot be applied.", n.Namespace, n.ID)
+			f.Message = fmt.Sprintf("%s is in a Namespace that nothing here creates. It cannot be applied until %q exists.", n.ID, n.Namespace)
 			noted[n.Namespace] = true
 		default:
 			continue

@@ -15,7 +15,7 @@ var ownerStale = lint.Rule{
 		checkOwners(p, staleOwner, func(n owned, o graph.Owner) lint.Finding {
 			f := lint.Finding{
 				Site:    lint.At(n.Node, o.Path.Key("uid")),
-				Message: fmt.Sprintf("%s pins its owner %s to the uid %q, but each cluster gives out its own. Where the two differ, %s.", n.ID, ownerName(o), o.UID, n.collected()),
+				Message: fmt.Sprintf("%s pins its owner %s to the uid %q. Each cluster gives out its own, and where the two differ, %s.", n.ID, ownerName(o), o.UID, n.collected()),
 				Remedy:  "Remove the reference, or have a controller set it at run time.",
 				Fix:     n.disown(p.Graph),
 			}
@@ -47,7 +47,7 @@ func checkClaimOwners(p *lint.Pass, set *graph.Node) {
 		refs := templates.Index(i).Key("metadata", "ownerReferences")
 		if f.Fix.Edits = append(f.Fix.Edits, object.Remove(refs)); f.Node == nil {
 			f.Site = lint.At(set, refs.Index(0).Key("uid"))
-			f.Message = fmt.Sprintf("%s gives its claims an owner with the uid %q, but each cluster gives out its own. Where the two differ, the garbage collector deletes the claims.", set.ID, uid)
+			f.Message = fmt.Sprintf("%s gives its claims an owner with the uid %q. Each cluster gives out its own, and where the two differ, the garbage collector deletes the claims.", set.ID, uid)
 		}
 	}
 	if f.Node != nil {

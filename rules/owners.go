@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/lint"
@@ -34,7 +35,8 @@ func faultOf(n *graph.Node, o graph.Owner) ownerFault {
 		return staleOwner
 	case graph.OwnerValid, graph.OwnerUnknown:
 	}
-	if inSnapshot(n) || n.Unknown(o.UID) {
+	// A placeholder is accepted as a uid, so it takes a reconciler that may fill it in.
+	if inSnapshot(n) || n.Unknown(o.UID) && syncOf(n).Restore.When != deployer.RestoredByHand {
 		return soundOwner
 	}
 	return staleOwner

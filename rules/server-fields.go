@@ -62,7 +62,7 @@ func generatedPullSecrets(g *graph.Graph, n *graph.Node) (found []leftover) {
 			match := pullSecretName.FindStringSubmatch(secret.Name)
 			if match != nil && strings.Contains(n.Name, match[1]) && len(g.ClusterOf(n.App).Find(secret)) == 0 {
 				name := fmt.Sprintf("the generated pull secret %q", secret.Name)
-				found = append(found, leftover{object.At(list).Index(i), name, "that Secret exists in no other cluster"})
+				found = append(found, leftover{object.At(list).Index(i), name, "in any other cluster it names a Secret that does not exist"})
 			}
 		}
 	}
@@ -86,7 +86,7 @@ func describeLeftovers(g *graph.Graph, n *graph.Node, found []leftover) lint.Fin
 	}
 	return lint.Finding{
 		Site:    lint.At(n, found[0].path),
-		Message: fmt.Sprintf("%s was exported from a cluster and still has %s: %s.", n.ID, listed(names, "and"), found[0].harm),
+		Message: fmt.Sprintf("%s has fields that only a cluster should write. It was exported with %s, so %s.", n.ID, listed(names, "and"), found[0].harm),
 		Remedy:  "Remove what the cluster wrote.",
 		Fix:     fix,
 	}

@@ -26,7 +26,7 @@ var volumeNotKept = lint.Rule{
 			// Keeping the claims is better than keeping a workload that runs on without its app.
 			if policy := object.At("spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted"); x.Body.At(policy).Str() == "Delete" {
 				f.Path = policy
-				f.Message = fmt.Sprintf("%s has whenDeleted: Delete, so its volume claims go when it does: %s.", x.ID, x.how())
+				f.Message = fmt.Sprintf("%s deletes its volume claims when it goes. %s", x.ID, x.how())
 				if f.Remedy = "Set whenDeleted to Retain."; !syncOf(x.Node).CreateOnly {
 					f.Fix, f.NoFix = &lint.Fix{Title: "Set whenDeleted to Retain", Edits: []object.Edit{object.Set(policy, object.String("Retain"))}}, ""
 				}
