@@ -29,7 +29,9 @@ var metadataFields = map[string]object.Type{
 
 // Check returns a fault for each part of o's metadata that kubectl would
 // reject. What is inside an owner reference is left to the rules.
-func Check(o *object.Object) []object.Fault {
+func Check(o *object.Object) []object.Fault { return check(o, false) }
+
+func check(o *object.Object, isApplied bool) []object.Fault {
 	c := checker{object: o}
 	metadata := o.Get("metadata")
 	if metadata.Exists() && metadata.Type() != object.MapType {
@@ -39,7 +41,7 @@ func Check(o *object.Object) []object.Fault {
 	for key, value := range metadata.Entries() {
 		c.field(key, value)
 	}
-	if o.Name == "" && len(c.faults) == 0 && isForCluster(o) {
+	if o.Name == "" && len(c.faults) == 0 && (isForCluster(o) || (isApplied || o.Namespace != "") && !isToolConfig(o)) {
 		c.report(object.At("metadata"), "has no name", "Set metadata.name.")
 	}
 	return c.faults
@@ -50,12 +52,21 @@ func Check(o *object.Object) []object.Fault {
 func isForCluster(o *object.Object) bool {
 	switch o.Group {
 	case "":
-		return o.APIVersion() == "v1"
+		return o.APIVersion() == "v1" && o.Kind != "Status" && o.Kind != "Config"
 	case "apps", "autoscaling", "batch", "extensions", "policy":
 		return true
 	}
-	isBuiltIn := strings.HasSuffix(o.Group, ".k8s.io") && !strings.HasSuffix(o.Group, "config.k8s.io") && o.Group != "audit.k8s.io" && o.Group != "kubeadm.k8s.io"
-	return isBuiltIn || o.Origin.Form == object.Templated
+	return (strings.HasSuffix(o.Group, ".k8s.io") || o.Origin.Form == object.Templated) && !isToolConfig(o)
+}
+
+// isToolConfig reports whether o is one of Kubernetes' own settings, requests or
+// replies, which no API server stores, or is marked as such.
+func isToolConfig(o *object.Object) bool {
+	switch strings.TrimSuffix(o.Group, ".k8s.io") {
+	case "admission", "audit", "authentication", "authorization", "kubeadm", "meta":
+		return true
+	}
+	return strings.HasSuffix(o.Group, "config.k8s.io") || o.APIVersion() == "builtin" || o.Annotation("config.kubernetes.io/local-config") != ""
 }
 
 type checker struct {
@@ -99,8 +110,8 @@ func (c *checker) unknown(key string) {
 }
 
 func (c *checker) expect(path object.Path, value object.Value, want object.Type) {
-	// Flux and envsubst replace ${VAR} with text of any type.
-	if !value.Exists() || value.Type() == want || strings.Contains(value.Str(), "${") {
+	// A placeholder, such as Flux's ${VAR}, may become text of any type.
+	if !value.Exists() || value.Type() == want || anyAction.MatchString(value.Str()) {
 		return
 	}
 	found, remedy := "a "+value.Type().String(), fmt.Sprintf("Write a %s there.", want)

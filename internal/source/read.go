@@ -51,9 +51,14 @@ type reader struct {
 	file  string
 	opts  Options
 	batch object.Batch
+	// yttLine is set in a ytt template that no app includes.
+	yttLine int
 }
 
 func (r *reader) documents(text string) {
+	if !r.opts.Included {
+		r.yttLine = yttLine(text)
+	}
 	var budget aliasBudget
 	index, previousEnd, template := -1, 0, ""
 	for doc := range split(text) {
@@ -66,12 +71,15 @@ func (r *reader) documents(text string) {
 			continue
 		}
 		body, err := doc.value(&budget, r.opts.KeepSchemas)
+		if body.Type() == object.StringType && showsManifest(doc.text[doc.content:]) {
+			err = &Error{doc.contentLine(), "other text stands before the JSON value"}
+		}
 		if err != nil {
 			r.unreadable(&doc, index, err)
 			continue
 		}
-		if line := doc.yttLine(); line > 0 && !r.opts.Included && isManifest(body) {
-			r.template(line)
+		if r.yttLine > 0 && isManifest(body) {
+			r.template(r.yttLine)
 			continue
 		}
 		origin := object.Origin{Place: object.Place{File: r.file, Doc: index}, Template: template, InstallOnly: isInstallOnly(template)}
@@ -95,7 +103,7 @@ func (r *reader) value(body object.Value, origin object.Origin) {
 	kind, items := body.Get("kind").Str(), body.Get("items")
 	itemKind, isList := strings.CutSuffix(kind, "List")
 	// A custom kind may end in List too, but then it has a name and no items.
-	if isList = isList && (items.Type() == object.ListType || body.Get("metadata", "name").Str() == ""); !isList {
+	if !isList || items.Type() != object.ListType && body.Get("metadata", "name").Exists() {
 		r.object(body, origin)
 		return
 	}
@@ -127,7 +135,10 @@ func (r *reader) object(body object.Value, origin object.Origin) {
 		return
 	}
 	o := object.New(body, origin)
-	r.batch.Faults = append(r.batch.Faults, Check(&o)...)
+	if template := o.Annotation(postRenderFile); template != "" {
+		o.Origin.Template, o.Origin.InstallOnly = template, isInstallOnly(template)
+	}
+	r.batch.Faults = append(r.batch.Faults, check(&o, r.opts.Included)...)
 	if o.Name != "" || isKustomization(body) {
 		r.batch.Objects = append(r.batch.Objects, o)
 	}
@@ -162,7 +173,7 @@ func (r *reader) unreadable(doc *Document, index int, err *Error) {
 	case !shown && (!r.opts.Included || isJSONWithComments(content)):
 	case err.Reason == tooManyNodes || err.Reason == tooManyDocuments:
 		r.gap(err.Line, fmt.Sprintf("A document in %s was not read: %s. Split it, or exclude it.", r.file, err.Reason))
-	case !r.opts.Included && !err.isLimit() && doc.isTemplate(err):
+	case !r.opts.Included && !err.isLimit() && (r.yttLine > 0 || doc.isTemplate(err)):
 		r.template(err.Line)
 	default:
 		r.broken(index, err)
@@ -195,31 +206,4 @@ func (r *reader) template(line int) {
 
 func (r *reader) gap(line int, reason string) {
 	r.batch.Gaps = append(r.batch.Gaps, object.Gap{Reason: reason, Place: object.Place{File: r.file, Line: line}})
-}
-
-// helmSource returns the chart file that `helm template` names in the comments
-// above a document.
-func helmSource(comments string) string {
-	name := ""
-	for line := range strings.Lines(comments) {
-		if rest, ok := strings.CutPrefix(line, "# Source: "); ok {
-			name = strings.TrimSpace(rest)
-		}
-	}
-	if !strings.Contains(name, "/templates/") && !isInstallOnly(name) || strings.Contains(name, "://") {
-		return ""
-	}
-	return strings.Clone(name) // or it would keep the whole file in memory
-}
-
-// isInstallOnly reports whether template lies in the crds/ of a chart or subchart.
-func isInstallOnly(template string) bool {
-	for {
-		_, template, _ = strings.Cut(template, "/") // the chart's name
-		rest, isSubchart := strings.CutPrefix(template, "charts/")
-		if !isSubchart {
-			return strings.HasPrefix(template, "crds/")
-		}
-		template = rest
-	}
 }

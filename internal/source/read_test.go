@@ -101,6 +101,7 @@ func TestReadSkipsForeignFiles(t *testing.T) {
 		{name: "OpenAPI", text: `{"definitions": {"a": {"properties": {"apiVersion": {}, "kind": {}, "metadata": {}}}}, oops`},
 		{name: "schema properties", text: "apiVersion: {type: string}\nkind: {type: string}\nmetadata: {type: object}"},
 		{name: "settings with comments", text: "{\n  // apiVersion\n  \"a\": [\"b\"], /* c */\n}", included: true},
+		{name: "server reply", text: "apiVersion: meta.k8s.io/v1\nkind: Table\nmetadata: {continue: a}"},
 		{name: "included values", text: "replicas: 2", included: true},
 		{name: "included kustomization", text: "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization", included: true},
 		{name: "binary", text: "\x00\x01\xff\xfe"},
@@ -127,8 +128,11 @@ func TestReadFindsTheBrokenLine(t *testing.T) {
 		{name: "wrong tag", text: around("a: !!int hunter2"), want: at(10, "tag")},
 		{name: "merge of a scalar", text: around("<<: hunter2"), want: at(10, "not a map")},
 		{name: "actions in strings", text: around("a: '{{ x }}'\nb: |\n  {{ y }}\nc: d: e"), want: at(13, "mapping values")},
+		{name: "variables in arguments", text: around("a:\n  - $(B)\n  - '${C}'\n - ${D}"), want: at(13, "expected key")},
 		{name: "first line", text: "a: b: c\n" + secret("a"), want: []string{"fault at 1: *"}},
 		{name: "alias of an earlier document", text: secret("&n a") + "---\n" + secret("*n"), want: []string{"Secret a in 0", "fault at 9: *no anchor"}},
+		{name: "comment before JSON", text: "// note\n" + jsonSecret("a"), want: []string{"fault at 2: *"}},
+		{name: "comment before compact JSON", text: "// note\n" + strings.ReplaceAll(jsonSecret("a"), " ", ""), want: []string{"fault at 1: *before the JSON"}},
 		{name: "included text", text: "a: [", included: true, want: []string{"fault at 1: *"}},
 		{name: "included without a kind", text: "apiVersion: v1\nmetadata:\n  name: a", included: true, want: []string{"fault at 3: *has no kind"}},
 		{name: "UTF-16 without a mark", text: string(source.UTF16LE.Encode(secret("a"))[2:]), want: []string{"fault at 1: *byte-order mark"}},
@@ -149,7 +153,11 @@ func TestReadTakesTemplatesForGaps(t *testing.T) {
 		{name: "Go", text: "{{- if .on }}\n" + secret("a") + "{{- end }}", want: gap(1)},
 		{name: "quotes in an action", text: secret(`"{{ include "a" . }}"`), want: gap(4)},
 		{name: "Jinja", text: secret("a") + "{% for a in b %}\nc: d\n{% endfor %}", want: gap(5)},
-		{name: "ytt", text: "#@ load(\"@ytt:data\", \"data\")\n---\n" + secret("#@ data.values.name"), want: gap(6)},
+		{name: "ytt", text: "#@ load(\"@ytt:data\", \"data\")\n---\n" + secret("#@ data.values.name"), want: gap(1)},
+		{name: "ytt overlay", text: "#@overlay/match by=overlay.all\n---\n" + head + "metadata: {labels: {a: b}}", want: gap(1)},
+		{name: "comment like ytt's", text: "#@ ask the storage team\n" + secret("a"), want: []string{"Secret a in 0"}},
+		{name: "ytt in strings", text: secret("a") + "b: \"c: #@ d\"\ne: |\n  f: #@ g", want: []string{"Secret a in 0"}},
+		{name: "variable in braces", text: secret("a") + "b: {c: ${D}}", want: gap(5)},
 		{name: "envsubst", text: secret("a") + "data:\n${DATA}\nb: c", want: gap(6)},
 		{name: "included", text: secret("{{ x }}"), included: true, want: []string{"fault at 4: *placeholder"}},
 		{name: "quoted", text: secret(`"{{ x }}"`), want: []string{"Secret {{ x }} in 0"}},
@@ -171,6 +179,7 @@ func TestReadChecksMetadata(t *testing.T) {
 		{name: "unknown field", text: secret("a") + "  app: b", want: fault(5, "unknown field metadata.app")},
 		{name: "number as name", text: secret("123"), want: []string{"fault at 4: *the number 123"}},
 		{name: "no name", text: head + "metadata:\n  namespace: a", want: []string{"fault at 3: *has no name"}},
+		{name: "custom resource without a name", text: "apiVersion: a.io/v1\nkind: A\nmetadata: {}", included: true, want: []string{"fault at 3: *has no name"}},
 		{name: "metadata is a list", text: head + "metadata: [a]", want: []string{"fault at 3: *a list at metadata"}},
 		{name: "nulls", text: secret("a") + "  creationTimestamp: null\n  labels:\n  annotations: {a: null}", want: fine},
 		{name: "variables", text: secret("a") + "  labels: ${LABELS}\n  annotations:\n    a: ${A}", want: fine},
@@ -201,12 +210,13 @@ func TestValues(t *testing.T) {
 func TestReadNotesHelmSources(t *testing.T) {
 	text := "---\n# Source: c/charts/sub/crds/a.yaml\n" + secret("a") + "---\n" + secret("b") +
 		"---\n# Source: c/templates/crds/c.yaml\n" + secret("c") + "---\n# Source: https://example.com/templates/d\n" + secret("d") +
-		"---\n# Source: c/crds/e.yaml\n# licence\n---\n" + secret("e")
+		"---\n# Source: c/crds/e.yaml\n# licence\n---\n" + secret("e") +
+		"---\n" + secret("f") + "  annotations: {postrenderer.helm.sh/postrender-filename: c/templates/f.yaml}"
 	var got []string
 	for _, o := range source.Read("-", []byte(text), source.Options{}).Objects {
 		got = append(got, fmt.Sprint(o.Origin.Template, " ", o.Origin.InstallOnly))
 	}
-	want := []string{"c/charts/sub/crds/a.yaml true", "c/charts/sub/crds/a.yaml true", "c/templates/crds/c.yaml false", " false", "c/crds/e.yaml true"}
+	want := []string{"c/charts/sub/crds/a.yaml true", "c/charts/sub/crds/a.yaml true", "c/templates/crds/c.yaml false", " false", "c/crds/e.yaml true", "c/templates/f.yaml false"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

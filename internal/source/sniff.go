@@ -10,13 +10,18 @@ import (
 // showsManifest reports whether a document's content has the keys of a manifest
 // or a list at its top level.
 func showsManifest(content string) bool {
-	var keys map[string]int
-	if strings.HasPrefix(content, "[") || strings.HasPrefix(content, "{") && !startsAction(content) {
-		keys = flowKeys(content)
-	} else {
-		keys = blockKeys(content)
+	// A comment or a code fence may stand before JSON.
+	if i := strings.Index("\n"+content, "\n{"); i >= 0 && !startsAction(content[i:]) && isManifestShape(flowKeys(content[i:])) {
+		return true
 	}
-	// The mistake may be in how the third key is indented.
+	if strings.HasPrefix(content, "[") {
+		return isManifestShape(flowKeys(content))
+	}
+	return isManifestShape(blockKeys(content))
+}
+
+// isManifestShape allows for the mistake to be in how metadata is indented.
+func isManifestShape(keys map[string]int) bool {
 	return keys["apiVersion"] == topLevel && keys["kind"] == topLevel && (keys["metadata"] > 0 || keys["items"] == topLevel)
 }
 
@@ -87,44 +92,47 @@ func startsAction(text string) bool {
 	return strings.HasPrefix(text, "{{") || strings.HasPrefix(text, "{%") || strings.HasPrefix(text, "{#")
 }
 
+// action matches the start of an action in Go, Jinja, ERB and Terraform
+// templates, and of a placeholder for a shell or a build tool.
+const action = `\{\{|\{%|\{#|<%|%\{|\$\{|\$\(|@\w+@|%\w+%`
+
 var (
-	// action matches the start of an action in Go, Jinja, ERB and Terraform
-	// templates, and of a placeholder for a shell or a build tool.
-	action = `\{\{|\{%|\{#|<%|%\{|\$\{|\$\(|@\w+@|%\w+%`
-	// leadingAction matches one where YAML expects a key, an item or a value.
-	leadingAction = regexp.MustCompile(`^(- +)*(` + action + `|\$[A-Z_]+\s*$)|^[^"'#]*: +(\{\{|\{%)`)
-	anyAction     = regexp.MustCompile(action)
-	quotedString  = regexp.MustCompile(`"[^"]*"|'[^']*'`)
-	actionInQuote = regexp.MustCompile(`"[^"]*\{\{[^}]*"|'[^']*\{\{[^}]*'`)
-	blockHeader   = regexp.MustCompile(`(^|[:-] +)[|>][-+0-9]*\s*(#.*)?$`)
-	yttAnnotation = regexp.MustCompile(`(^|[:-] +)#@( |[a-z]+/)`)
+	anyAction = regexp.MustCompile(action)
+	// leadingAction matches an action in place of a key, or braces in place of a value.
+	leadingAction = regexp.MustCompile(`^(` + action + `|\$[A-Z_]+$)|^((- +)+|[^"'#]*: +)(\{\{|\{%)`)
+	// breakingAction leaves out $(VAR) and ${VAR} where they are good YAML.
+	breakingAction = regexp.MustCompile(`\{\{|\{%|<%|[\[{].*\$\{|[:-] +(@\w+@|%\w+%)`)
+	quotedString   = regexp.MustCompile(`"[^"]*"|'[^']*'`)
+	actionInQuote  = regexp.MustCompile(`"[^"]*\{\{[^}]*"|'[^']*\{\{[^}]*'`)
+	blockHeader    = regexp.MustCompile(`(^|[:-] +)[|>][-+0-9]*\s*(#.*)?$`)
+	yttAnnotation  = regexp.MustCompile(`^[^"'\\#]*[:-] +#@ |^#@([a-z]+/[a-z]| (load\(|(if|for|def)\b.*:$|end$|\w+ = ))`)
 )
 
 // isTemplate reports whether template syntax explains err. Actions inside
 // strings do not: alerting rules and config files are full of them.
 func (d *Document) isTemplate(err *Error) bool {
-	return d.yttLine() > 0 || d.findLine(func(number int, line string) bool {
+	return findLine(d.text, d.Line, func(number int, line string) bool {
 		if leadingAction.MatchString(line) {
 			return true
 		}
-		return number == err.Line && (actionInQuote.MatchString(line) || anyAction.MatchString(quotedString.ReplaceAllString(line, "")))
+		return number == err.Line && (actionInQuote.MatchString(line) || breakingAction.MatchString(quotedString.ReplaceAllString(line, "")))
 	}) > 0
 }
 
 // yttLine returns the line of the first ytt annotation, or 0. To YAML they are
 // comments, so such a template parses, with nulls in place of its values.
-func (d *Document) yttLine() int {
-	if !strings.Contains(d.text, "#@") {
+func yttLine(text string) int {
+	if !strings.Contains(text, "#@") {
 		return 0
 	}
-	return d.findLine(func(_ int, line string) bool { return yttAnnotation.MatchString(line) })
+	return findLine(text, 1, func(_ int, line string) bool { return yttAnnotation.MatchString(line) })
 }
 
 // findLine returns the number of the first line outside block scalars that
 // matches once it is trimmed, or 0.
-func (d *Document) findLine(matches func(number int, line string) bool) int {
-	number, header := d.Line-1, -1
-	for line := range strings.Lines(d.text) {
+func findLine(text string, firstLine int, matches func(number int, line string) bool) int {
+	number, header := firstLine-1, -1
+	for line := range strings.Lines(text) {
 		number++
 		trimmed := strings.TrimSpace(line)
 		if trimmed == "" || header >= 0 && indentOf(line) > header {
