@@ -67,7 +67,7 @@ func (e *Engine) load(ctx context.Context, in Input, focus []string) (*graph.Gra
 	if in.Stream != nil {
 		return load.Stream(StreamName, in.Stream, opts), nil
 	}
-	opts.Focus = focus
+	opts.Focus = load.Focus{Paths: focus, Reported: e.newScope(in).hasNode}
 	return load.Repository(ctx, in.Tree, opts)
 }
 

@@ -38,7 +38,7 @@ func (s *argoSource) add() {
 	}
 	switch {
 	case chart != "":
-		p.addSource(strings.TrimSuffix(strings.TrimSuffix(displayURL(git.url), "/"), "/"+chart) + "/" + chart)
+		p.addSource(chartSource(git.url, chart))
 		if archive, ok := p.findArchive(chart, git.revision, git.url, s.place("chart")); ok {
 			s.addChart(archive)
 		}

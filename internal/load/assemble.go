@@ -3,11 +3,9 @@ package load
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
-	"github.com/prunelint/prunelint/internal/object"
 )
 
 // assemble returns the apps: the trees', and then the units that stand.
@@ -48,23 +46,11 @@ func (f *forest) assemble() []*graph.App {
 // settle puts the trees in order of how surely they are deployed, and gives
 // their apps their final definitions, clusters and names.
 func (f *forest) settle() {
-	rank := func(t *tree) int {
-		switch seed := t.seeds[0]; {
-		case seed.app.Claim == graph.Declared:
-			return 0
-		case slices.ContainsFunc(t.seeds, func(u *unit) bool { return !f.stands(u) }):
-			return 1
-		case seed.app.Claim == graph.Loose:
-			return 2
-		}
-		return 3
-	}
-	ranks := map[*tree]int{}
 	for _, t := range f.trees {
-		ranks[t] = rank(t)
+		t.standing = f.standingOf(t)
 	}
-	slices.SortStableFunc(f.trees, func(a, b *tree) int { return cmp.Or(cmp.Compare(ranks[a], ranks[b]), cmp.Compare(a.name, b.name)) })
-	taken := map[footprint]bool{}
+	slices.SortStableFunc(f.trees, func(a, b *tree) int { return cmp.Or(cmp.Compare(a.standing, b.standing), cmp.Compare(a.name, b.name)) })
+	taken := map[footprint]standing{}
 	var apps []*graph.App
 	for _, t := range f.trees {
 		f.rebind(t)
@@ -142,44 +128,6 @@ func (t *tree) linkDependencies() {
 			if app := byID[appKey{cluster: m.home, id: id}]; app != nil {
 				m.app.DependsOn = append(m.app.DependsOn, app)
 			}
-		}
-	}
-}
-
-// footprint is something that only one app of a cluster can have.
-type footprint struct {
-	cluster    string
-	definition object.ID
-	place      object.Place
-	source     string
-}
-
-// separate moves a tree to clusters of its own if it repeats an app of an
-// earlier tree. The two are then alternatives, or belong to two installations,
-// and their objects do not meet.
-func (t *tree) separate(taken map[footprint]bool) {
-	footprints := func(m *member) []footprint {
-		prints := []footprint{{cluster: m.app.Cluster, place: m.app.Place}}
-		if def := m.app.Definition; def != nil {
-			prints = append(prints, footprint{cluster: m.app.Cluster, definition: def.ID})
-		}
-		return prints
-	}
-	bySource := func(m *member) footprint {
-		return footprint{cluster: m.app.Cluster, source: m.app.Source + "\x00" + m.namespace}
-	}
-	// An overlay or chart that nothing deploys may also repeat an app by another name.
-	seed := t.seeds[0].app
-	unclaimed := seed.Claim == graph.Overlay || seed.Claim == graph.Chart
-	repeats := slices.ContainsFunc(t.members, func(m *member) bool {
-		return slices.ContainsFunc(footprints(m), func(p footprint) bool { return taken[p] }) || unclaimed && len(m.jobs) > 0 && m.app.Source != "" && taken[bySource(m)]
-	})
-	for _, m := range t.members {
-		if repeats && seed.Claim != graph.Declared && m.app.Cluster != t.name {
-			m.app.Cluster = strings.TrimSpace(m.app.Cluster + " (" + t.name + ")")
-		}
-		for _, p := range append(footprints(m), bySource(m)) {
-			taken[p] = true
 		}
 	}
 }

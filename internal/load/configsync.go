@@ -23,7 +23,7 @@ func (d *definition) configSync() []*plan {
 	switch git, chart := spec.Get("git"), spec.Get("helm"); spec.Get("sourceType").Str() {
 	case "helm":
 		place, name, url := d.at(object.At("helm")), chart.Get("chart").Str(), chart.Get("repo").Str()
-		p.addSource(displayURL(url) + "/" + name)
+		p.addSource(chartSource(url, name))
 		if archive, ok := p.findArchive(name, chart.Get("version").Text(), url, place); ok {
 			release := helm.Release{
 				Chart: archive, Name: chart.Get("releaseName").Str(), Namespace: cmp.Or(chart.Get("namespace").Str(), p.namespace),

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
-	"strings"
 
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
@@ -89,10 +88,7 @@ func (d *definition) findChart(p *plan, release *helm.Release) (ok bool) {
 		name, version = path.Base(cmp.Or(source.url, ref.Get("name").Str())), source.revision
 		fallthrough
 	case "HelmRepository":
-		p.addSource(path.Join(source.label, name))
-		if source.url != "" {
-			p.app.Source = strings.TrimSuffix(strings.TrimSuffix(source.label, "/"), "/"+name) + "/" + name
-		}
+		p.addSource(chartSource(source.url, name))
 		if release.Chart, ok = p.findArchive(name, version, source.url, place); ok && len(chart.Get("valuesFiles").Strings()) > 0 {
 			p.unknownValues(release, place, "its valuesFiles are inside the chart's archive")
 		}

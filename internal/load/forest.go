@@ -72,7 +72,7 @@ func (f *forest) grow() {
 	for _, wanted := range []func(*unit) bool{
 		func(u *unit) bool { return u.marks&definesApps != 0 },
 		func(u *unit) bool { return u.marks&(definesApps|definesReleases) != 0 },
-		func(u *unit) bool { return u.rendered || !f.canWait(u) },
+		func(u *unit) bool { return !f.canWait(u.plan) },
 	} {
 		for f.ctx.Err() == nil && f.round(wanted) {
 		}
@@ -157,8 +157,8 @@ func (f *forest) plant(units []*unit) []*tree {
 	byFolder := map[string]*tree{}
 	for _, u := range units {
 		folder, loose := f.folderOf[u]
-		if !loose || !slices.ContainsFunc(u.app.Nodes, isFlux) {
-			trees = append(trees, &tree{seeds: []*unit{u}, context: []*unit{u}, name: u.app.Source})
+		if !loose || f.isStray(u) || !slices.ContainsFunc(u.app.Nodes, isFlux) {
+			trees = append(trees, &tree{seeds: []*unit{u}, context: []*unit{u}, name: cmp.Or(folder, u.app.Source)})
 			continue
 		}
 		if byFolder[folder] == nil {
@@ -167,13 +167,11 @@ func (f *forest) plant(units []*unit) []*tree {
 		}
 		byFolder[folder].seeds = append(byFolder[folder].seeds, u)
 	}
-	var plans []*plan
-	for _, t := range trees {
+	for _, t := range byFolder {
 		for _, u := range t.context {
-			plans = append(plans, u.plan)
+			f.render([]*plan{u.plan})
 		}
 	}
-	f.render(plans)
 	for _, t := range trees {
 		t.known, t.home = references{}, t.fluxHome()
 		for _, u := range t.context {

@@ -31,6 +31,9 @@ type inventory struct {
 	// each server that Argo CD has a cluster Secret for.
 	sources map[reference][]*object.Object
 	aliases clusterAliases
+	// usesFlux is set when some file holds a Kustomization or HelmRelease, and
+	// hasLocalDependencies when some chart names another by a file:// path.
+	usesFlux, hasLocalDependencies bool
 }
 
 func (l *loader) takeInventory() {
@@ -97,6 +100,7 @@ func (l *loader) scan() {
 	})
 	l.marks, l.sources, l.aliases = map[string]marks{}, map[reference][]*object.Object{}, clusterAliases{}
 	for i, s := range results {
+		l.usesFlux = l.usesFlux || s.marks&definesReleases != 0
 		if s.marks != 0 {
 			l.marks[l.manifests[i]] = s.marks
 		}
@@ -104,6 +108,7 @@ func (l *loader) scan() {
 			o := &s.written[j]
 			l.written = append(l.written, o)
 			l.aliases.learn(o)
+			l.usesFlux = l.usesFlux || o.GroupKind == kustomizationKind
 			if o.Group == fluxSourceGroup {
 				key := reference{kind: o.Kind, name: o.Name}
 				l.sources[key] = append(l.sources[key], o)

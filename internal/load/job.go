@@ -2,7 +2,9 @@ package load
 
 import (
 	"context"
+	"io/fs"
 	"path"
+	"slices"
 
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/render/helm"
@@ -78,10 +80,10 @@ func (j install) run(ctx context.Context, v *volume) object.Batch {
 	if len(j.post) == 0 {
 		return batch
 	}
-	// Neither hooks nor crds/ pass through a post-renderer.
+	// What is in crds/ does not pass through a post-renderer.
 	var skipped, objects []object.Object
 	for _, o := range batch.Objects {
-		if o.Origin.InstallOnly || o.Annotation("helm.sh/hook") != "" {
+		if o.Origin.InstallOnly {
 			skipped = append(skipped, o)
 		} else {
 			objects = append(objects, o)
@@ -96,7 +98,7 @@ func (j install) run(ctx context.Context, v *volume) object.Batch {
 		objects, built.Objects = built.Objects, nil
 		batch.Add(built)
 	}
-	batch.Objects = append(skipped, objects...) //nolint:gocritic // skipped is not used again
+	batch.Objects = slices.Concat(skipped, objects)
 	return batch
 }
 
@@ -114,7 +116,7 @@ func checked(batch object.Batch) object.Batch {
 	for _, fault := range batch.Faults {
 		known[identity{fault.Place, fault.Message}] = true
 	}
-	batch.Faults = batch.Faults[:len(batch.Faults):len(batch.Faults)]
+	batch.Faults = slices.Clip(batch.Faults)
 	for i := range batch.Objects {
 		for _, fault := range source.Check(&batch.Objects[i]) {
 			if !known[identity{fault.Place, fault.Message}] {
@@ -146,7 +148,9 @@ func (v *volume) inputs(j job, visit func(file string)) {
 			if key := "c" + chart; !seen[key] {
 				seen[key] = true
 				info, _ := helm.Describe(v.FS, chart) // a render reports the error
-				walk(v.Under(chart), nil, info.LocalDependencies)
+				// A dependency may be an archive that Git ignores.
+				vendored, _ := fs.Glob(v.FS, path.Join(chart, "charts", "*.tgz"))
+				walk(append(vendored, v.Under(chart)...), nil, info.LocalDependencies)
 			}
 		}
 	}

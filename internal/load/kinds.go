@@ -31,12 +31,12 @@ const fluxSourceGroup = "source.toolkit.fluxcd.io"
 
 const inventoryLabel = "cli-utils.sigs.k8s.io/inventory-id"
 
-// toolGroups are API groups of files that configure a tool, and never reach a cluster.
+// toolGroups are API groups of a tool's configuration or output, which is never applied.
 var toolGroups = map[string]bool{
 	"kpt.dev": true, "fn.kpt.dev": true, "config.kubernetes.io": true, "viaduct.ai": true,
 	"kapp.k14s.io": true, "kbld.k14s.io": true, "vendir.k14s.io": true, "imgpkg.carvel.dev": true,
 	"kind.x-k8s.io": true, "kubeadm.k8s.io": true, "k3d.io": true, "eksctl.io": true, "audit.k8s.io": true,
-	"skaffold": true, "backstage.io": true, "kuttl.dev": true, "chainsaw.kyverno.io": true, "cli.kyverno.io": true,
+	"meta.k8s.io": true, "skaffold": true, "backstage.io": true, "kuttl.dev": true, "chainsaw.kyverno.io": true, "cli.kyverno.io": true,
 }
 
 // neverApplied reports whether o only looks like a manifest.

@@ -27,9 +27,7 @@ type Options struct {
 	Helm *helm.Renderer
 	// Function is prunelint's own function, for kustomizations that name it.
 	Function func(config object.Value, objects []object.Object) ([]object.Object, error)
-	// Focus names the only files and folders whose findings matter. Apps that
-	// cannot bear on those are left out of the graph.
-	Focus []string
+	Focus    Focus
 	// Progress is told of each rendered app, one call at a time. The total grows
 	// as apps are discovered.
 	Progress func(done, total int)

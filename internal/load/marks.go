@@ -3,6 +3,8 @@ package load
 import (
 	"bytes"
 
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/source"
 )
 
@@ -78,22 +80,32 @@ func deployerEvidence(data []byte) marks {
 	var m marks
 	documents, _ := source.Values(data) // broken text is no evidence
 	for _, d := range documents {
-		switch d.Get("apiVersion").Str() + " " + d.Get("kind").Str() {
-		case "kapp.k14s.io/v1alpha1 Config":
-			m |= holdsKappConfig
-		case "kpt.dev/v1alpha1 ResourceGroup":
-			m |= holdsInventory
-		case "kpt.dev/v1 Kptfile":
-			if d.Get("inventory").Exists() {
-				m |= holdsInventory
-			}
-		case "v1 ConfigMap":
-			if d.Get("metadata", "labels", inventoryLabel).Exists() {
-				m |= holdsInventory
-			}
-		}
+		m |= evidenceIn(d)
 	}
 	return m
+}
+
+func evidenceIn(document object.Value) marks {
+	switch kind := document.Get("apiVersion").Str() + " " + document.Get("kind").Str(); {
+	case kind == "kapp.k14s.io/v1alpha1 Config":
+		return holdsKappConfig
+	case kind == "kpt.dev/v1alpha1 ResourceGroup",
+		kind == "kpt.dev/v1 Kptfile" && document.Get("inventory").Exists(),
+		kind == "v1 ConfigMap" && document.Get("metadata", "labels", inventoryLabel).Exists():
+		return holdsInventory
+	}
+	return 0
+}
+
+// deployer returns the one that the marks name, or else other.
+func (m marks) deployer(other deployer.Deployer) deployer.Deployer {
+	switch {
+	case m&holdsInventory != 0:
+		return deployer.Kpt{}
+	case m&holdsKappConfig != 0:
+		return deployer.Kapp{}
+	}
+	return other
 }
 
 // narrow makes the ASCII in UTF-16 text searchable.

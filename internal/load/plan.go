@@ -26,7 +26,9 @@ type plan struct {
 	// lastWins is set when an object replaces the same one of an earlier job.
 	lastWins bool
 	// also are files that the app claims besides its jobs' entries.
-	also     []string
+	also []string
+	// files caches inputs.
+	files    []string
 	rendered bool
 }
 
@@ -43,6 +45,10 @@ func (p *plan) fault(place object.Place, remedy, format string, args ...any) {
 // claims returns the files by which the units that the app deploys are known.
 func (p *plan) claims() []string {
 	claims := slices.Clone(p.also)
+	if p.volume.copies != nil {
+		// In the repository, the parts of an artifact need not name one another.
+		return append(claims, p.inputs()...)
+	}
 	for _, j := range p.jobs {
 		files, kustomizations, charts := j.entries()
 		claims = append(claims, files...)
@@ -53,25 +59,25 @@ func (p *plan) claims() []string {
 			claims = append(claims, path.Join(chart, chartFile))
 		}
 	}
-	for i, file := range claims {
-		claims[i] = p.volume.original(file)
-	}
 	return claims
 }
 
-// inputs calls visit with each file that the app may read.
-func (p *plan) inputs(visit func(file string)) {
-	for _, file := range p.app.Files {
-		visit(file)
+// inputs returns the files that the app may read.
+func (p *plan) inputs() []string {
+	if p.files == nil {
+		p.files = slices.Clone(p.app.Files)
+		for _, j := range p.jobs {
+			p.volume.inputs(j, func(file string) { p.files = append(p.files, file) })
+		}
 	}
-	for _, j := range p.jobs {
-		p.volume.inputs(j, visit)
-	}
+	return p.files
 }
 
 // marksOfPlan unites the marks of what the app may read.
 func (l *loader) marksOfPlan(p *plan) (m marks) {
-	p.inputs(func(file string) { m |= l.marks[file] })
+	for _, file := range p.inputs() {
+		m |= l.marks[file]
+	}
 	return m
 }
 

@@ -17,10 +17,11 @@ import (
 func (p *plan) addRelease(j install) {
 	info, _ := helm.Describe(p.volume.FS, j.Chart) // the render reports the error
 	j.Name = cmp.Or(j.Name, info.Name, path.Base(j.Chart))
-	j.Namespace = cmp.Or(j.Namespace, "default")
 	p.namespace = cmp.Or(p.namespace, j.Namespace)
+	j.Namespace = cmp.Or(j.Namespace, "default")
 	switch p.app.Deployer.(type) {
 	case deployer.Helm, deployer.Fleet:
+		p.namespace = cmp.Or(p.namespace, j.Namespace)
 		if p.app.Release == nil {
 			p.app.Release = &graph.Release{Name: j.Name, Namespace: j.Namespace, StorageNamespace: j.Namespace}
 		}
@@ -43,6 +44,14 @@ func (p *plan) findArchive(name, version, url string, place object.Place) (strin
 		}
 	}
 	return archive, ok
+}
+
+// chartSource names a remote chart. An OCI URL may end in the name already.
+func chartSource(url, name string) string {
+	if url = strings.TrimSuffix(displayURL(url), "/"); strings.HasPrefix(url, "oci://") && path.Base(url) == name {
+		return url
+	}
+	return strings.TrimPrefix(url+"/"+name, "/")
 }
 
 func remoteChart(name, version, url string) string {

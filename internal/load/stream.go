@@ -28,7 +28,13 @@ func Objects(batch object.Batch, opts Options) *graph.Graph {
 		app.Deployer = chartDeployer(opts.Config.Deployer)
 	}
 	if _, unknown := app.Deployer.(deployer.Unknown); unknown {
-		app.Deployer = deployer.Unknown{Kptfile: slices.ContainsFunc(batch.Objects, func(o object.Object) bool { return o.GroupKind == kptfileKind })}
+		var evidence marks
+		packaged := false
+		for _, o := range batch.Objects {
+			evidence |= evidenceIn(o.Body)
+			packaged = packaged || o.GroupKind == kptfileKind
+		}
+		app.Deployer = evidence.deployer(deployer.Unknown{Kptfile: packaged})
 	}
 	// Whatever the deployer, a later step of the pipeline may fill in variables.
 	app.Variables = true

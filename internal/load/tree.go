@@ -27,7 +27,8 @@ type tree struct {
 	// name is the folder or file that the tree grows from.
 	name string
 	// home is the cluster of the seeds' Flux objects.
-	home string
+	home     string
+	standing standing
 
 	members []*member
 	byKey   map[appKey]*member

@@ -51,7 +51,7 @@ func (l *loader) units() []*unit {
 	l.pool.each(len(units), func(i int) {
 		u := units[i]
 		if u.marks = l.marksOfPlan(u.plan); u.app.Claim == graph.Overlay {
-			u.app.Deployer = l.overlayDeployer(u)
+			u.app.Deployer = u.marks.deployer(l.defaultDeployer(u.key))
 			u.app.Variables = mayFillVariables(u.app.Deployer)
 		}
 	})
@@ -88,16 +88,6 @@ func (l *loader) overlayUnits() []*unit {
 	return units
 }
 
-func (l *loader) overlayDeployer(u *unit) deployer.Deployer {
-	switch {
-	case u.marks&holdsInventory != 0:
-		return deployer.Kpt{}
-	case u.marks&holdsKappConfig != 0:
-		return deployer.Kapp{}
-	}
-	return l.defaultDeployer(u.key)
-}
-
 // defaultDeployer returns the deployer of files that no app claims.
 func (l *loader) defaultDeployer(files ...string) deployer.Deployer {
 	d := deployer.Default(l.opts.Config.Deployer)
@@ -124,7 +114,7 @@ func (l *loader) chartUnits() []*unit {
 	dependencies := map[string]bool{}
 	for _, info := range infos {
 		for _, dir := range info.LocalDependencies {
-			dependencies[dir] = true
+			dependencies[dir], l.hasLocalDependencies = true, true
 		}
 	}
 	var units []*unit
@@ -154,10 +144,7 @@ func (l *loader) evidencedUnits() []*unit {
 	var units []*unit
 	for _, dir := range slices.Sorted(maps.Keys(evidence)) {
 		file := evidence[dir]
-		p := l.newPlan(graph.App{Name: dir, Deployer: deployer.Kapp{}, Cluster: dir, Source: dir, Place: object.Place{File: file}})
-		if l.marks[file]&holdsInventory != 0 {
-			p.app.Deployer = deployer.Kpt{}
-		}
+		p := l.newPlan(graph.App{Name: dir, Deployer: l.marks[file].deployer(nil), Cluster: dir, Source: dir, Place: object.Place{File: file}})
 		p.addFolder(dir, func(file string) bool {
 			owner, _ := nearest(evidence, file)
 			return owner == dir && l.mayBeLoose(file)

@@ -20,6 +20,7 @@ import (
 const (
 	// maxWork is the budget of one ApplicationSet, roughly in bytes handled.
 	maxWork    = 128 << 20
+	blockCost  = 256
 	stepCost   = 32
 	outputCost = 4
 	parseCost  = 64 << 10

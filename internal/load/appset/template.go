@@ -115,7 +115,7 @@ func meter(list *parse.ListNode) {
 	if list == nil {
 		return
 	}
-	cost := stepCost
+	cost := blockCost
 	for _, node := range list.Nodes {
 		var branch *parse.BranchNode
 		switch n := node.(type) {
