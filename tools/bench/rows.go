@@ -1,0 +1,198 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+)
+
+// The clones, as they are named in the folder of -corpus.
+const (
+	kubeflow     = "kubeflow_manifests"
+	operateFirst = "operate-first_apps"
+)
+
+// row is one comparison.
+type row struct {
+	name, about string
+	run         func() error
+}
+
+func (b *bench) rows() []row {
+	rows := []row{
+		{"plain", fmt.Sprintf("%d plain objects", b.scaled(plainObjects.full)), b.plain},
+		{"crds", "Kubeflow's plain files", b.inClone(kubeflow, b.crds)},
+		{"overlays-kubeflow", "all overlays of kubeflow/manifests", b.inClone(kubeflow, b.overlays)},
+		{"overlays-operate-first", "all overlays of operate-first/apps", b.inClone(operateFirst, b.overlays)},
+		{"one-file", "one file, whole process", b.oneFile},
+		{"hook", "one changed file in operate-first/apps", b.inClone(operateFirst, b.hook)},
+	}
+	for _, in := range scalings {
+		rows = append(rows, row{"ten-times-" + in.name, "ten times the " + in.name, func() error { return b.tenTimes(in) }})
+	}
+	return rows
+}
+
+func (b *bench) inClone(name string, run func(dir string) error) func() error {
+	return func() error {
+		dir := filepath.Join(b.corpus, name)
+		if _, err := os.Stat(dir); b.corpus != "" && err == nil {
+			return run(dir)
+		}
+		b.say("skipped: -corpus names no folder with a clone called %s", name)
+		return nil
+	}
+}
+
+// peer returns the path of a program, or says that it is left out.
+func (b *bench) peer(name string) (path string, ok bool) {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		b.say("%s is left out: it is not on PATH", name)
+	}
+	return path, err == nil
+}
+
+// generated returns a folder with an input of size n, which prunelint is known to
+// read in full.
+func (b *bench) generated(in input, n int) (string, error) {
+	dir := filepath.Join(b.work, fmt.Sprintf("%s-%d", in.name, n))
+	if _, err := os.Stat(dir); err == nil {
+		return dir, nil
+	}
+	if err := generate(dir, in, n, b.seed); err != nil {
+		return "", err
+	}
+	r, err := b.report(b.lint(dir), false)
+	if err == nil && in.counted(r) != n {
+		err = fmt.Errorf("prunelint reports %d %s of %d", in.counted(r), in.name, n)
+	}
+	return dir, err
+}
+
+func (b *bench) kubeLinter(dir, path string) []contender {
+	program, ok := b.peer("kube-linter")
+	if !ok {
+		return nil
+	}
+	args := []string{program, "lint", "--do-not-auto-add-defaults", "--include", "job-ttl-seconds-after-finished", path}
+	return []contender{command{dir: dir, args: args, mayFind: true}.as("kube-linter, Job TTL only")}
+}
+
+// againstLinters races prunelint with the peers that read plain files.
+func (b *bench) againstLinters(dir string, target float64) (sample, error) {
+	contenders := append([]contender{b.lint(dir).as("prunelint")}, b.kubeLinter(dir, ".")...)
+	if program, ok := b.peer("kubeconform"); ok {
+		// Without a local folder, it would download schemas.
+		noSchemas, err := os.MkdirTemp(b.work, "schemas")
+		if err != nil {
+			return sample{}, err
+		}
+		args := []string{program, "-schema-location", noSchemas, "-ignore-missing-schemas", "."}
+		contenders = append(contenders, command{dir: dir, args: args, mayFind: true}.as("kubeconform, parse only"))
+	}
+	medians, err := b.race(b.runs, contenders...)
+	if err != nil {
+		return sample{}, err
+	}
+	if len(medians) > 1 {
+		faster := slices.MinFunc(medians[1:], func(a, b sample) int { return cmp.Compare(a.wall, b.wall) })
+		b.judge("share of the faster peer's wall time", ratio(medians[0].wall, faster.wall), target)
+	}
+	return medians[0], nil
+}
+
+func (b *bench) plain() error {
+	dir, err := b.generated(plainObjects, b.scaled(plainObjects.full))
+	if err != nil {
+		return err
+	}
+	own, err := b.againstLinters(dir, 0.5)
+	if own.peakMiB > 0 {
+		b.judge("peak MiB", own.peakMiB, 200)
+	}
+	return err
+}
+
+func (b *bench) crds(clone string) error {
+	dir := filepath.Join(b.work, "crds")
+	files, err := copyPlainFiles(clone, dir)
+	if err != nil {
+		return err
+	}
+	b.say("%d files", files)
+	_, err = b.againstLinters(dir, 0.2)
+	return err
+}
+
+func (b *bench) oneFile() error {
+	const file = "team-0/app-0.yaml"
+	dir, err := b.generated(plainObjects, 2)
+	if err != nil {
+		return err
+	}
+	// So short a run needs more samples.
+	medians, err := b.race(5*b.runs, append([]contender{b.lint(dir, file).as("prunelint")}, b.kubeLinter(dir, file)...)...)
+	if len(medians) > 1 {
+		b.judge("share of kube-linter's wall time", ratio(medians[0].wall, medians[1].wall), 1)
+	}
+	return err
+}
+
+// hookFiles is how many files the hook is tried on, as its cost depends on the file.
+const hookFiles = 5
+
+func (b *bench) hook(clone string) error {
+	full, err := b.report(b.lint(clone), true)
+	if err != nil {
+		return err
+	}
+	files := slices.Sorted(maps.Keys(full.byFile))
+	if len(files) == 0 {
+		return fmt.Errorf("%s has no findings to compare", clone)
+	}
+	rand.New(rand.NewPCG(b.seed, 0)).Shuffle(len(files), func(i, j int) { files[i], files[j] = files[j], files[i] })
+	contenders := []contender{b.lint(clone).as("prunelint, all files")}
+	for i, file := range files[:min(len(files), hookFiles)] {
+		one, err := b.report(b.lint(clone, file), true)
+		if err != nil {
+			return err
+		}
+		verdict := "the same findings as the full run (%d): met"
+		if !slices.Equal(one.byFile[file], full.byFile[file]) {
+			verdict = "other findings than the full run's %d: MISSED"
+		}
+		b.say("file %d is %s, with "+verdict, i+1, file, len(full.byFile[file]))
+		contenders = append(contenders, b.lint(clone, file).as(fmt.Sprint("prunelint, file ", i+1)))
+	}
+	medians, err := b.race(b.runs, contenders...)
+	for i := 1; i < len(medians); i++ {
+		b.judge(fmt.Sprintf("file %d's share of the full run's wall time", i), ratio(medians[i].wall, medians[0].wall), 0.25)
+	}
+	return err
+}
+
+func (b *bench) tenTimes(in input) error {
+	var contenders []contender
+	for _, n := range []int{b.scaled(in.full) / 10, b.scaled(in.full)} {
+		dir, err := b.generated(in, n)
+		if err != nil {
+			return err
+		}
+		contenders = append(contenders, b.lint(dir).as(fmt.Sprint("prunelint, ", n, " ", in.name)))
+	}
+	medians, err := b.race(b.runs, contenders...)
+	if err != nil {
+		return err
+	}
+	b.judge("times the wall time", ratio(medians[1].wall, medians[0].wall), 12)
+	if medians[0].peakMiB > 0 {
+		b.judge("times the memory", medians[1].peakMiB/medians[0].peakMiB, 12)
+	}
+	return nil
+}
