@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/prunelint/prunelint/internal/change"
 	"github.com/prunelint/prunelint/internal/lint"
@@ -21,14 +22,15 @@ var changeDeletesData = lint.Rule{
 func lossFinding(loss change.Loss) lint.Finding {
 	f := lint.Finding{Site: lint.Site{Node: loss.Node, Place: loss.Edit.Place}}
 	var steps []change.Step
+	f.Message = fmt.Sprintf("%s is deleted with %s. ", loss.Node.ID, loss.Data)
 	if loss.Edit.Node == loss.Node {
-		f.Message = fmt.Sprintf("%s, and is deleted with %s: %s.", loss.Edit.Text, loss.Data, loss.Reason)
+		f.Message += fmt.Sprintf("It%s; %s.", strings.TrimPrefix(loss.Edit.Text, loss.Node.ID.String()), loss.Reason)
 	} else {
-		f.Message = fmt.Sprintf("%s is deleted with %s, because %s.", loss.Node.ID, loss.Data, loss.Edit.Text)
+		f.Message += fmt.Sprintf("The cause is that %s.", loss.Edit.Text)
 		steps = slices.Concat([]change.Step{loss.Edit}, loss.Chain, []change.Step{loss.End})
 	}
 	if loss.Returns {
-		f.Message += " If it is created again, it is empty."
+		f.Message += " It comes back empty."
 	}
 	f.Related = relatedSteps(append(steps, loss.Takes[:min(len(loss.Takes), maxRelated)]...)...)
 	target := selector.Of(loss.Node.ID)

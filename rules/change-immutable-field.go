@@ -12,16 +12,13 @@ var changeImmutableField = lint.Rule{
 	Name: "change-immutable-field", Pack: lint.Change, Severity: lint.Error,
 	Check: func(p *lint.Pass) {
 		for _, c := range p.Change.Conflicts {
-			edit := fmt.Sprintf("changes %s, which is immutable", c.Field)
-			switch {
-			case c.Shrinks:
-				edit = fmt.Sprintf("lowers %s, which can only grow", c.Field)
-			case c.Path != c.Field:
-				edit = fmt.Sprintf("changes %s, and %s is immutable", c.Path, c.Field)
+			edit := fmt.Sprintf("changes its immutable %s", c.Field)
+			if c.Shrinks {
+				edit = fmt.Sprintf("lowers its %s, which can only grow", c.Field)
 			}
 			p.Report(weighed(lint.Finding{
 				Site:    lint.At(c.Node, c.Path),
-				Message: fmt.Sprintf("%s %s. The API server refuses the update, and the deployment fails.", c.Node.ID, edit),
+				Message: fmt.Sprintf("%s %s. The API server refuses the new %s, and the deployment fails.", c.Node.ID, edit, c.Path),
 				Remedy:  immutableRemedy(c),
 			}, c.Odds))
 		}

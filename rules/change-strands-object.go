@@ -22,10 +22,10 @@ func strandFinding(s change.Strand) lint.Finding {
 	lost := s.Lost.Node.ID
 	harm, remedy := strandHarm(s)
 	f := lint.Finding{Site: lint.At(s.Node, s.Path), Remedy: remedy}
-	f.Message = fmt.Sprintf("%s stays, but this change deletes %s, %s.", s.Node.ID, lost, harm)
+	f.Message = fmt.Sprintf("%s is stranded, as this change deletes %s. %s", s.Node.ID, lost, harm)
 	if s.Hangs {
 		f.Place = s.Edit.Place
-		f.Message = fmt.Sprintf("This change deletes %s together with %s, %s.", s.Node.ID, lost, harm)
+		f.Message = fmt.Sprintf("%s can hang, as this change deletes it together with %s. %s", s.Node.ID, lost, harm)
 	}
 	if s.Others > 0 {
 		f.Message += fmt.Sprintf(" The same goes for %d more in its app.", s.Others)
@@ -38,34 +38,34 @@ func strandFinding(s change.Strand) lint.Finding {
 	return f
 }
 
-// strandHarm returns a clause about what is lost, and a remedy.
+// strandHarm returns a sentence on what follows, and one on what to do.
 func strandHarm(s change.Strand) (harm, remedy string) {
 	const inOrder = "Use two commits. First remove the object, and wait until it is gone. Then remove "
 	switch {
 	case s.Hangs && s.Via == graph.ViaFinalizer:
-		return "which its finalizer needs, so the deletion can hang", inOrder + "its controller."
+		return "Its finalizer is never cleared if the controller stops first.", inOrder + "its controller."
 	case s.Hangs:
-		return "which a webhook needs to admit that, so the deletion can hang",
+		return "A webhook that fails closed has to admit the deletion, and loses its backend.",
 			"Use two commits. First remove the webhook's configuration, and let that deploy. Then remove the rest."
 	}
 	switch s.Via {
 	case graph.ViaFinalizer:
-		return "which its finalizer needs, so deleting it later will hang", inOrder + "its controller."
+		return "Nothing will clear its finalizer, so deleting it later hangs.", inOrder + "its controller."
 	case graph.ViaAPIService:
-		return "which serves it, so API discovery fails and every deletion of a Namespace hangs",
+		return "API discovery then fails, and every deletion of a Namespace hangs.",
 			"Remove the APIService before its backend or with it."
 	case graph.ViaWebhook:
-		return "which answers its webhook, so the requests that it matches fail or go unchecked",
+		return "The requests that its webhook matches then fail, or go unchecked.",
 			"Remove the webhook before its backend or with it."
 	case graph.ViaConversion:
-		return "which converts its objects, so reading or deleting them can fail",
+		return "Nothing converts its objects, so reading or deleting them can fail.",
 			"Remove the conversion webhook from the CRD first, and its backend in a later commit."
 	case graph.ViaSubject:
-		return "and so its subject; whoever creates that name again gets its access", "Remove the subject, or the binding, in the same change."
+		return "Whoever creates its subject again gets its access.", "Remove the subject, or the binding, in the same change."
 	case graph.ViaNamespace:
-		return "which takes it along", "Keep the Namespace, or remove or move what is in it in the same change."
+		return "It is deleted with its Namespace, although it stays in Git.", "Keep the Namespace, or remove or move what is in it in the same change."
 	default:
-		return fmt.Sprintf("which its %s names, so its controller fails and retries for ever", s.Path),
+		return fmt.Sprintf("Its %s names that, so its controller retries for ever.", s.Path),
 			"Remove the object, or point it at a Namespace that stays, in the same change."
 	}
 }

@@ -65,13 +65,13 @@ const (
 // Odds is a Certainty with its grounds.
 type Odds struct {
 	Certainty Certainty
-	// Basis is a sentence that says what the outcome rests on, unless it is Certain.
+	// Basis is a sentence that says what the outcome rests on. It may be empty.
 	Basis string
 }
 
 // or returns the less sure of two odds.
 func (o Odds) or(other Odds) Odds {
-	if other.Certainty > o.Certainty {
+	if other.Certainty > o.Certainty || o == (Odds{}) {
 		return other
 	}
 	return o

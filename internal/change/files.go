@@ -2,6 +2,7 @@ package change
 
 import (
 	"bytes"
+	"cmp"
 	"io/fs"
 	"path"
 	"slices"
@@ -15,17 +16,36 @@ type files struct {
 	before, after Revision
 	differs       map[string]bool
 	edits         map[string]*edit
+	// moved maps a file's new name to its old one.
+	moved map[string]string
 }
 
 func newFiles(before, after Revision) *files {
-	return &files{before, after, map[string]bool{}, map[string]*edit{}}
+	return &files{before, after, map[string]bool{}, map[string]*edit{}, map[string]string{}}
+}
+
+// move records that the named files came along when their folder moved.
+func (f *files) move(from, to string, names []string) {
+	if !f.gone(from) {
+		return
+	}
+	for _, name := range names {
+		if rest, ok := strings.CutPrefix(name, to+"/"); ok {
+			f.moved[name] = path.Join(from, rest)
+			delete(f.differs, name)
+		}
+	}
+}
+
+func (f *files) readOld(file string) ([]byte, error) {
+	return fs.ReadFile(f.before.FS, cmp.Or(f.moved[file], file))
 }
 
 // changed reports whether a file is added, deleted or edited.
 func (f *files) changed(file string) bool {
 	differs, known := f.differs[file]
 	if !known {
-		old, oldErr := fs.ReadFile(f.before.FS, file)
+		old, oldErr := f.readOld(file)
 		now, nowErr := fs.ReadFile(f.after.FS, file)
 		differs = (oldErr == nil) != (nowErr == nil) || !bytes.Equal(old, now)
 		f.differs[file] = differs
@@ -80,7 +100,7 @@ type edit struct {
 // edit returns the versions of a file that the new revision has.
 func (f *files) edit(file string) *edit {
 	if f.edits[file] == nil {
-		old, _ := fs.ReadFile(f.before.FS, file) // an added file was empty
+		old, _ := f.readOld(file) // an added file was empty
 		now, _ := fs.ReadFile(f.after.FS, file)
 		f.edits[file] = newEdit(old, now)
 	}

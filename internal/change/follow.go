@@ -21,6 +21,8 @@ type fate struct {
 	odds     Odds
 	// allowed is the selector that accepts it, or one of its causes.
 	allowed string
+	// strands is set when a Strand tells of it.
+	strands bool
 }
 
 // follow carries out the triggers on the base, and sorts what comes of them.
@@ -53,11 +55,11 @@ func (c *comparison) follow() {
 		}
 	}
 	c.Conflicts = slices.DeleteFunc(c.Conflicts, c.replacedAnyway(deleted))
+	c.findStrands(deleted, stays)
 	for _, f := range deleted {
 		c.sort(f)
 	}
 	c.listUnmanaged(stays)
-	c.findStrands(deleted, stays)
 }
 
 // deletion gathers the triggers that are at least as sure as level, with a way
@@ -142,7 +144,8 @@ func (c *comparison) sort(f *fate) {
 	if n.GroupKind == kinds.CRD {
 		data = "every " + cmp.Or(n.Get("spec", "names", "kind").Str(), "object of its kind") + " in the cluster"
 	}
-	returns := c.survivor(cmp.Or(f.ImpliedBy, n)) != nil
+	s := c.survivor(cmp.Or(f.ImpliedBy, n))
+	returns := s != nil && !s.Origin.InstallOnly
 	switch {
 	case f.allowed != "":
 		if data != "" || f.parent == nil || f.parent.allowed == "" {
@@ -156,7 +159,7 @@ func (c *comparison) sort(f *fate) {
 			}
 		}
 		c.Losses = append(c.Losses, loss)
-	case data != "", c.hidesMore(f), f.ImpliedBy != nil, f.Via == graph.ViaCRD, leadsToLoss(f):
+	case data != "", c.hidesMore(f), f.ImpliedBy != nil, f.Via == graph.ViaCRD, leadsToLoss(f), f.strands:
 	case f.odds.Certainty == Possible && f.trigger.node != nil && f.trigger.node.App.Claim == graph.Declared:
 		if !returns && f.parent == nil {
 			c.Unmanaged = append(c.Unmanaged, Entry{n, f.Reason})

@@ -20,8 +20,8 @@ type pairing struct {
 	orphans    map[*graph.Node]bool
 	orphanApps map[*graph.App]bool
 	survivors  map[*graph.Node]*graph.Node
-	// arrivals are the kinds and names of the objects that are new to their apps.
-	arrivals map[object.ID]bool
+	// arrivals describe the objects that are new to their apps.
+	arrivals map[likeness]bool
 }
 
 // identity is what makes two apps the same one. Fields that do not count are zero.
@@ -46,6 +46,12 @@ var matchers = []matcher{
 		return id, ok
 	},
 	byDefinition,
+	// An app may come to apply a definition that nothing claimed, or cease to.
+	func(app *graph.App, cluster func(*graph.App) string) (identity, bool) {
+		id, ok := byDefinition(app, cluster)
+		id.cluster, id.source = cluster(app), app.Source
+		return id, ok
+	},
 	func(app *graph.App, cluster func(*graph.App) string) (identity, bool) {
 		id := identity{claim: app.Claim, release: releaseOf(app), source: app.Source, cluster: cluster(app)}
 		return id, app.Definition == nil
@@ -86,6 +92,17 @@ func pair(before, after *graph.Graph, files *files) *pairing {
 		return identity{source: path.Clean(app.Source)}, true
 	})
 	p.findOrphans(files)
+	for now, old := range p.predecessor {
+		if p.orphanApps[now] {
+			delete(p.predecessor, now)
+			delete(p.successor, old)
+		}
+	}
+	for _, old := range before.Apps {
+		if now := p.successor[old]; now != nil && old.Source != now.Source {
+			files.move(old.Source, now.Source, now.Files)
+		}
+	}
 	p.findSurvivors()
 	return p
 }

@@ -63,8 +63,13 @@ func (p *prune) index(leaving, arriving []*graph.Node) {
 // seesDefinitionFirst reports whether an app's old definition would render
 // nothing new from the new revision: its files are the same, or its folder is gone.
 func (c *comparison) seesDefinitionFirst(app *graph.App) bool {
-	if _, isSet := app.Deployer.(deployer.ApplicationSet); isSet || app.Definition == nil {
+	if app.Definition == nil {
 		return true
+	}
+	if _, isSet := app.Deployer.(deployer.ApplicationSet); isSet {
+		return !slices.ContainsFunc(app.Files, c.files.changed) && !slices.ContainsFunc(app.Nodes, func(n *graph.Node) bool {
+			return slices.ContainsFunc(c.before.Children(n), func(child *graph.App) bool { return c.files.gone(child.Source) })
+		})
 	}
 	own := func(file string) bool { return file != app.Place.File || managesItself(app) }
 	return !slices.ContainsFunc(app.Files, func(file string) bool { return own(file) && c.files.changed(file) }) ||
@@ -108,7 +113,7 @@ func (p *prune) judge(n *graph.Node) {
 		odds = odds.or(Odds{Race, fmt.Sprintf("It is a race, which is lost unless app %s applies it before app %s prunes it.", s.App.Name, p.old.Name)})
 	}
 	t := &trigger{
-		node: n, reason: verdict.Reason, Odds: odds.or(deployed(p.old)),
+		node: n, reason: verdict.Reason, Odds: odds.or(p.deployed(n)),
 		pruned: p.before.Judge(n, deployer.Prune).Fate == deployer.Deleted,
 	}
 	t.edit, t.place = p.describe(n, s)

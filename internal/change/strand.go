@@ -1,10 +1,10 @@
 package change
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/prunelint/prunelint/internal/graph"
-	"github.com/prunelint/prunelint/internal/object"
 )
 
 // strands gathers Strands. The objects of one app that lose the same Namespace
@@ -39,39 +39,49 @@ func (c *comparison) findStrands(deleted []*fate, stays []graph.Effect) {
 		if e.Outcome != graph.Left || now == nil || lost == nil || c.survivor(lost.Node) != nil {
 			continue
 		}
-		if path, ok := c.stillNeeds(now, e); ok {
-			s.add(Strand{Node: now, Path: path, Via: e.Via}, lost)
+		need, ok := c.stillNeeds(now, e)
+		if !ok {
+			continue
 		}
+		// Where a Service goes with its workload, name what the field names.
+		lost.strands = true
+		for _, named := range c.before.ClusterOf(e.Node.App).Find(need.ID) {
+			if c.survivor(named) == nil {
+				lost = cmp.Or(c.fates[named], lost)
+			}
+		}
+		s.add(Strand{Node: now, Path: need.Path, Via: e.Via}, lost)
 	}
 	for _, f := range deleted {
 		if f.Via != graph.ViaNamespace || f.parent == nil || f.Data != "" || c.survivor(f.parent.Node) != nil {
 			continue
 		}
 		if now := c.survivor(f.Node); now != nil && now.Namespace == f.Node.Namespace {
+			f.strands = true
 			s.add(Strand{Node: now, Via: graph.ViaNamespace}, f.parent)
 		}
 	}
 	s.findHangs()
 }
 
-// stillNeeds returns the field by which now, the new version of a Left object,
-// needs what it has lost, if nothing takes the place of that.
-func (c *comparison) stillNeeds(now *graph.Node, left graph.Effect) (object.Path, bool) {
+// stillNeeds returns how now, the new version of a Left object, needs what it
+// has lost, if nothing takes the place of that.
+func (c *comparison) stillNeeds(now *graph.Node, left graph.Effect) (graph.Need, bool) {
 	if left.Via == graph.ViaFinalizer {
 		finalizer, ok := c.after.Finalizer(now)
-		return finalizer.Path, ok && len(c.after.Controllers(now)) == 0
+		return graph.Need{Path: finalizer.Path}, ok && len(c.after.Controllers(now)) == 0
 	}
 	needs := c.before.Needs(left.Node)
 	i := slices.IndexFunc(needs, func(need graph.Need) bool { return need.Path == left.Path })
 	if i < 0 {
-		return "", false
+		return graph.Need{}, false
 	}
 	for _, need := range c.after.Needs(now) {
 		if need.ID == needs[i].ID {
-			return need.Path, len(c.after.ClusterOf(now.App).Backends(need.ID)) == 0
+			return need, len(c.after.ClusterOf(now.App).Backends(need.ID)) == 0
 		}
 	}
-	return "", false
+	return graph.Need{}, false
 }
 
 // findHangs adds the deletions that cannot finish, because the change also
@@ -86,6 +96,9 @@ func (s strands) findHangs() {
 			}
 			if s.controlled(e.Node, hang) {
 				continue
+			}
+			if f := s.fates[e.Node]; f != nil {
+				f.strands = true
 			}
 			s.add(Strand{Node: e.Node, Via: hang.Via, Hangs: true}, lost)
 		}
@@ -102,6 +115,7 @@ func (s strands) controlled(n *graph.Node, hang graph.Hang) bool {
 }
 
 func (s strands) add(strand Strand, lost *fate) {
+	lost.strands = true
 	key := plight{app: strand.Node.App, lost: lost, via: strand.Via, hangs: strand.Hangs}
 	if !strand.Hangs && strand.Via != graph.ViaNamespace && strand.Via != graph.ViaFinalizer {
 		key.node = strand.Node

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"path"
 	"slices"
 
 	"github.com/prunelint/prunelint/internal/graph"
@@ -51,11 +52,16 @@ func (p *pairing) survivor(n *graph.Node) *graph.Node { return p.survivors[n] }
 
 // reappears reports whether any app, in any cluster, gains an object like n.
 func (p *pairing) reappears(n *graph.Node) bool {
-	return p.arrivals[object.ID{GroupKind: n.GroupKind, Name: n.Name}]
+	return p.arrivals[likeness{GroupKind: n.GroupKind, name: n.Name}] || n.App.Claim == graph.Chart && p.arrivals[byTemplate(n)]
+}
+
+// byTemplate describes an object whose name may come from its chart's.
+func byTemplate(n *graph.Node) likeness {
+	return likeness{GroupKind: n.GroupKind, source: path.Base(n.Origin.File)}
 }
 
 func (p *pairing) findSurvivors() {
-	p.survivors, p.arrivals = map[*graph.Node]*graph.Node{}, map[object.ID]bool{}
+	p.survivors, p.arrivals = map[*graph.Node]*graph.Node{}, map[likeness]bool{}
 	stayed := map[*graph.Node]bool{}
 	for n := range p.before.Nodes() {
 		if now := p.findSurvivor(n); now != nil {
@@ -63,8 +69,12 @@ func (p *pairing) findSurvivors() {
 		}
 	}
 	for n := range p.after.Nodes() {
-		if !stayed[n] && !p.orphans[n] {
-			p.arrivals[object.ID{GroupKind: n.GroupKind, Name: n.Name}] = true
+		if stayed[n] || p.orphans[n] {
+			continue
+		}
+		p.arrivals[likeness{GroupKind: n.GroupKind, name: n.Name}] = true
+		if n.App.Claim == graph.Chart && p.predecessor[n.App] == nil {
+			p.arrivals[byTemplate(n)] = true
 		}
 	}
 }
@@ -84,6 +94,8 @@ func (p *pairing) findSurvivor(n *graph.Node) (found *graph.Node) {
 			return 2
 		case now.App.Claim == graph.Declared:
 			return 1
+		case now.App.Claim == graph.Chart && n.App.Claim == graph.Chart && n.Namespace == "" && len(p.before.ClusterOf(n.App).Find(n.ID)) == 1:
+			return 1 // charts that both had it would be alternatives
 		}
 		return 0
 	}

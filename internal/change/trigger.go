@@ -172,7 +172,7 @@ func (c *comparison) compareObjects() {
 		replace := func(edit string, at object.Path) {
 			c.triggers = append(c.triggers, &trigger{
 				node: old, edit: old.ID.String() + edit, reason: is.Replace.Reason, advice: is.Replace.Remedy,
-				place: placeOf(now, at), Odds: deployed(old.App),
+				place: placeOf(now, at), Odds: c.deployed(old),
 			})
 		}
 		if is.Replace.When == deployer.ReplacedOnSync {
@@ -194,7 +194,7 @@ func (c *comparison) compareObjects() {
 }
 
 func (c *comparison) conflict(old, now *graph.Node, refused Refusal) {
-	odds := deployed(old.App)
+	odds := c.deployed(old)
 	if old.Get("spec", "ttlSecondsAfterFinished").Exists() {
 		odds = odds.or(Odds{Possible, "This happens only while its TTL has not yet removed the old Job."})
 	}
@@ -202,16 +202,20 @@ func (c *comparison) conflict(old, now *graph.Node, refused Refusal) {
 	c.Conflicts = append(c.Conflicts, Conflict{now, refused, odds, holdsData})
 }
 
-// deployed says how sure it is that an app's files are applied as they are rendered.
-func deployed(app *graph.App) Odds {
+// deployed says how sure it is that an object of the base is applied as it is rendered.
+func (c *comparison) deployed(n *graph.Node) Odds {
+	app := n.App
 	_, unknown := app.Deployer.(deployer.Unknown)
+	deploysFiles := slices.ContainsFunc(c.before.Children(n), func(child *graph.App) bool { return len(child.Nodes) > 0 })
 	switch {
+	case app.Claim == graph.Loose && unknown && deploysFiles:
+		return Odds{Assumed, "This assumes that something outside the repository applies and prunes " + n.Origin.File + "."}
 	case app.Claim == graph.Loose && unknown:
 		return Odds{Possible, "Nothing in the repository deploys this file, which may be an example; --deployer says what does."}
 	case app.Claim == graph.Loose:
 		return Odds{Assumed, "This assumes that one app deploys the files that no other claims."}
 	case app.Claim == graph.Chart:
-		return Odds{Assumed, "This assumes a release of the chart with its default values."}
+		return Odds{Certain, "This assumes a release of the chart with its default values."}
 	case unknown:
 		return Odds{Assumed, "This assumes that " + cmp.Or(app.Source, app.Name) + " is deployed, by a tool that the repository does not name; --deployer names it."}
 	}
