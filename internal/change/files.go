@@ -16,12 +16,12 @@ type files struct {
 	before, after Revision
 	differs       map[string]bool
 	edits         map[string]*edit
-	// moved maps a file's new name to its old one.
-	moved map[string]string
+	// oldName and newName map the names of a file that moved to each other.
+	oldName, newName map[string]string
 }
 
 func newFiles(before, after Revision) *files {
-	return &files{before, after, map[string]bool{}, map[string]*edit{}, map[string]string{}}
+	return &files{before, after, map[string]bool{}, map[string]*edit{}, map[string]string{}, map[string]string{}}
 }
 
 // move records that the named files came along when their folder moved.
@@ -31,14 +31,14 @@ func (f *files) move(from, to string, names []string) {
 	}
 	for _, name := range names {
 		if rest, ok := strings.CutPrefix(name, to+"/"); ok {
-			f.moved[name] = path.Join(from, rest)
+			f.oldName[name], f.newName[path.Join(from, rest)] = path.Join(from, rest), name
 			delete(f.differs, name)
 		}
 	}
 }
 
 func (f *files) readOld(file string) ([]byte, error) {
-	return fs.ReadFile(f.before.FS, cmp.Or(f.moved[file], file))
+	return fs.ReadFile(f.before.FS, cmp.Or(f.oldName[file], file))
 }
 
 // changed reports whether a file is added, deleted or edited.

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/prunelint/prunelint/internal/graph"
-	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/selector"
 )
@@ -21,8 +20,14 @@ type fate struct {
 	odds     Odds
 	// allowed is the selector that accepts it, or one of its causes.
 	allowed string
-	// strands is set when a Strand tells of it.
-	strands bool
+	// told is set when a finding or a gap tells of it, or of what it causes.
+	told bool
+}
+
+func (f *fate) tell() {
+	for ; f != nil && !f.told; f = f.parent {
+		f.told = true
+	}
 }
 
 // follow carries out the triggers on the base, and sorts what comes of them.
@@ -57,7 +62,10 @@ func (c *comparison) follow() {
 	c.Conflicts = slices.DeleteFunc(c.Conflicts, c.replacedAnyway(deleted))
 	c.findStrands(deleted, stays)
 	for _, f := range deleted {
-		c.sort(f)
+		c.weigh(f)
+	}
+	for _, f := range deleted {
+		c.list(f)
 	}
 	c.listUnmanaged(stays)
 }
@@ -136,71 +144,6 @@ func (c *comparison) replacedAnyway(deleted []*fate) func(Conflict) bool {
 		}
 	}
 	return func(conflict Conflict) bool { return fresh[conflict.Node] }
-}
-
-// sort puts a deletion among the losses, or in the list where it belongs.
-func (c *comparison) sort(f *fate) {
-	n, data := f.Node, f.Data
-	if n.GroupKind == kinds.CRD {
-		data = "every " + cmp.Or(n.Get("spec", "names", "kind").Str(), "object of its kind") + " in the cluster"
-	}
-	s := c.survivor(cmp.Or(f.ImpliedBy, n))
-	returns := s != nil && !s.Origin.InstallOnly
-	switch {
-	case f.allowed != "":
-		if data != "" || f.parent == nil || f.parent.allowed == "" {
-			c.Accepted = append(c.Accepted, Entry{n, "allowed by " + f.allowed})
-		}
-	case data != "" && !chargedToParent(f):
-		loss := Loss{Node: n, Cause: c.cause(f), Data: data, Reason: f.Reason, End: c.step(f), Returns: returns, Advice: c.advise(f)}
-		for _, child := range f.children {
-			if child.Via == graph.ViaCRD {
-				loss.Takes = append(loss.Takes, c.step(child))
-			}
-		}
-		c.Losses = append(c.Losses, loss)
-	case data != "", c.hidesMore(f), f.ImpliedBy != nil, f.Via == graph.ViaCRD, leadsToLoss(f), f.strands:
-	case f.odds.Certainty == Possible && f.trigger.node != nil && f.trigger.node.App.Claim == graph.Declared:
-		if !returns && f.parent == nil {
-			c.Unmanaged = append(c.Unmanaged, Entry{n, f.Reason})
-		}
-	case returns && f.odds.Certainty == Race:
-		c.Harmless = append(c.Harmless, Entry{n, "may be deleted and created again"})
-	case returns:
-		c.Harmless = append(c.Harmless, Entry{n, "deleted and created again"})
-	case f.odds.Certainty >= Assumed:
-		c.Harmless = append(c.Harmless, Entry{n, "if it is deployed"})
-	default:
-		c.Harmless = append(c.Harmless, Entry{Node: n})
-	}
-}
-
-// chargedToParent reports whether an object's data is the data that its cause
-// is already said to lose, as with a StatefulSet's claims or a claim's volume.
-func chargedToParent(f *fate) bool {
-	return f.parent != nil && f.parent.Data != "" && (f.ImpliedBy != nil || f.Via == graph.ViaClaim)
-}
-
-// leadsToLoss reports whether a deletion takes data with it, and so is not harmless.
-func leadsToLoss(f *fate) bool {
-	return slices.ContainsFunc(f.children, func(child *fate) bool {
-		return child.allowed == "" && (child.Data != "" || child.Node.GroupKind == kinds.CRD || leadsToLoss(child))
-	})
-}
-
-// listUnmanaged lists what stays in the cluster when its app lets go of it.
-func (c *comparison) listUnmanaged(stays []graph.Effect) {
-	for _, e := range stays {
-		if cause := c.fates[e.Cause]; e.Outcome == graph.Kept && c.survivor(cmp.Or(e.ImpliedBy, e.Node)) == nil && (cause == nil || cause.odds.Certainty < Possible) {
-			c.spared = append(c.spared, Entry{e.Node, e.Reason})
-		}
-	}
-	for _, entry := range c.spared {
-		sync := entry.Node.App.Deployer.Sync(&entry.Node.Object)
-		if exists := !sync.Skipped && (sync.Hook == nil || !sync.Hook.OnSuccess && !sync.Hook.Test); exists && c.fates[entry.Node] == nil {
-			c.Unmanaged = append(c.Unmanaged, entry)
-		}
-	}
 }
 
 // cause returns the edit that f comes from, and the objects in between.

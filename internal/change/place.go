@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"path"
 
 	"github.com/prunelint/prunelint/internal/graph"
@@ -32,8 +33,8 @@ func (c *comparison) triggerPlace(t *trigger) object.Place {
 // file, in a list of resources, or in what else changed of its app.
 func (c *comparison) dropped(n *graph.Node) object.Place {
 	origin, now := n.Origin, c.successor[n.App]
-	edited := func(file string) bool { return c.files.exists(file) && c.files.changed(file) }
-	if edited(origin.File) {
+	origin.File = cmp.Or(c.files.newName[origin.File], origin.File)
+	if c.files.exists(origin.File) && c.files.changed(origin.File) {
 		e := c.files.edit(origin.File)
 		span, _ := e.old.Locate(origin.Place)
 		return object.Place{File: origin.File, Line: e.line(span.Line)}

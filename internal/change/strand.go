@@ -44,7 +44,7 @@ func (c *comparison) findStrands(deleted []*fate, stays []graph.Effect) {
 			continue
 		}
 		// Where a Service goes with its workload, name what the field names.
-		lost.strands = true
+		lost.tell()
 		for _, named := range c.before.ClusterOf(e.Node.App).Find(need.ID) {
 			if c.survivor(named) == nil {
 				lost = cmp.Or(c.fates[named], lost)
@@ -57,7 +57,7 @@ func (c *comparison) findStrands(deleted []*fate, stays []graph.Effect) {
 			continue
 		}
 		if now := c.survivor(f.Node); now != nil && now.Namespace == f.Node.Namespace {
-			f.strands = true
+			f.tell()
 			s.add(Strand{Node: now, Via: graph.ViaNamespace}, f.parent)
 		}
 	}
@@ -97,9 +97,7 @@ func (s strands) findHangs() {
 			if s.controlled(e.Node, hang) {
 				continue
 			}
-			if f := s.fates[e.Node]; f != nil {
-				f.strands = true
-			}
+			s.fates[e.Node].tell()
 			s.add(Strand{Node: e.Node, Via: hang.Via, Hangs: true}, lost)
 		}
 	}
@@ -115,7 +113,7 @@ func (s strands) controlled(n *graph.Node, hang graph.Hang) bool {
 }
 
 func (s strands) add(strand Strand, lost *fate) {
-	lost.strands = true
+	lost.tell()
 	key := plight{app: strand.Node.App, lost: lost, via: strand.Via, hangs: strand.Hangs}
 	if !strand.Hangs && strand.Via != graph.ViaNamespace && strand.Via != graph.ViaFinalizer {
 		key.node = strand.Node

@@ -5,14 +5,17 @@ import (
 	"slices"
 
 	"github.com/prunelint/prunelint/internal/graph"
-	"github.com/prunelint/prunelint/internal/object"
 )
 
 func (p *pairing) findOrphans(files *files) {
 	p.orphans, p.orphanApps = map[*graph.Node]bool{}, map[*graph.App]bool{}
-	listed := map[string]bool{}
+	// A file that an ApplicationSet is in is also the origin of its Applications, so kinds count.
+	inFile := func(n *graph.Node) likeness { return likeness{GroupKind: n.GroupKind, source: n.Origin.File} }
+	listed := map[likeness]bool{}
 	for n := range p.before.Nodes() {
-		listed[n.Origin.File] = listed[n.Origin.File] || n.App.Claim != graph.Loose
+		if n.App.Claim != graph.Loose {
+			listed[inFile(n)] = true
+		}
 	}
 	var abandon func(n *graph.Node)
 	abandon = func(n *graph.Node) {
@@ -31,7 +34,7 @@ func (p *pairing) findOrphans(files *files) {
 		leftBehind := app.Claim == graph.Overlay && p.predecessor[app] == nil && !files.changed(app.Place.File)
 		p.orphanApps[app] = p.orphanApps[app] || leftBehind
 		for _, n := range app.Nodes {
-			if leftBehind || app.Claim == graph.Loose && listed[n.Origin.File] {
+			if leftBehind || app.Claim == graph.Loose && listed[inFile(n)] {
 				abandon(n)
 			}
 		}

@@ -1,0 +1,86 @@
+package change
+
+import (
+	"cmp"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
+)
+
+// loses names the data that goes with a deleted object, if any does.
+func (f *fate) loses() string {
+	if f.Node.GroupKind == kinds.CRD {
+		return "every " + cmp.Or(f.Node.Get("spec", "names", "kind").Str(), "object of its kind") + " in the cluster"
+	}
+	return f.Data
+}
+
+// returns reports whether the new revision creates a deleted object again.
+func (c *comparison) returns(f *fate) bool {
+	s := c.survivor(cmp.Or(f.ImpliedBy, f.Node))
+	return s != nil && !s.Origin.InstallOnly
+}
+
+// weigh records a deletion that loses data, or that may lose what cannot be seen.
+func (c *comparison) weigh(f *fate) {
+	switch {
+	case f.allowed != "":
+		return
+	case f.loses() == "":
+		if !c.hidesMore(f) {
+			return
+		}
+	case f.Via == graph.ViaClaim && f.parent.Data != "": // the claim's loss is its volume
+	default:
+		loss := Loss{
+			Node: f.Node, Cause: c.cause(f), Data: f.loses(), Reason: f.Reason, End: c.step(f),
+			Returns: c.returns(f), Advice: c.advise(f),
+		}
+		for _, child := range f.children {
+			if child.Via == graph.ViaCRD {
+				loss.Takes, child.told = append(loss.Takes, c.step(child)), true
+			}
+		}
+		c.Losses = append(c.Losses, loss)
+	}
+	f.tell()
+}
+
+// list puts a deletion that nothing else tells of in the list where it belongs.
+func (c *comparison) list(f *fate) {
+	harmless := func(reason string) { c.Harmless = append(c.Harmless, Entry{f.Node, reason}) }
+	switch returns := c.returns(f); {
+	case f.allowed != "":
+		if f.loses() != "" || f.parent == nil || f.parent.allowed == "" {
+			c.Accepted = append(c.Accepted, Entry{f.Node, "allowed by " + f.allowed})
+		}
+	case f.told || f.ImpliedBy != nil:
+	case f.odds.Certainty == Possible && f.trigger.node != nil && f.trigger.node.App.Claim == graph.Declared:
+		if !returns && f.parent == nil { // it waits for a person's command
+			c.Unmanaged = append(c.Unmanaged, Entry{f.Node, f.Reason})
+		}
+	case returns && f.odds.Certainty == Certain:
+		harmless("deleted and created again")
+	case returns:
+		harmless("may be deleted and created again")
+	case f.odds.Certainty >= Assumed:
+		harmless("if it is deployed")
+	default:
+		harmless("")
+	}
+}
+
+// listUnmanaged lists what stays in the cluster when its app lets go of it.
+func (c *comparison) listUnmanaged(stays []graph.Effect) {
+	for _, e := range stays {
+		if cause := c.fates[e.Cause]; e.Outcome == graph.Kept && c.survivor(cmp.Or(e.ImpliedBy, e.Node)) == nil && (cause == nil || cause.odds.Certainty < Possible) {
+			c.spared = append(c.spared, Entry{e.Node, e.Reason})
+		}
+	}
+	for _, entry := range c.spared {
+		sync := entry.Node.App.Deployer.Sync(&entry.Node.Object)
+		if exists := !sync.Skipped && (sync.Hook == nil || !sync.Hook.OnSuccess && !sync.Hook.Test); exists && c.fates[entry.Node] == nil {
+			c.Unmanaged = append(c.Unmanaged, entry)
+		}
+	}
+}
