@@ -48,6 +48,8 @@ func commands() []*cli.Command {
 		impactCommand(),
 		appsCommand(),
 		diffCommand(),
+		fnCommand(),
+		postRenderCommand(),
 		rulesCommand(),
 		explainCommand(),
 		completionCommand(),
@@ -81,6 +83,9 @@ func noCommand(c *cli.Context) error {
 	}
 	if c.Args().Present() {
 		return spell.Unknown("command", c.Args().First(), names)
+	}
+	if input, ok := pipedResourceList(c); ok {
+		return runFunction(c, input)
 	}
 	c.App.Writer = c.App.ErrWriter
 	return errors.Join(cli.ShowAppHelp(c), errors.New("name a command, such as lint"))

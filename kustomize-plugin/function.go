@@ -1,0 +1,70 @@
+// Package krm is prunelint as a KRM function, for kustomize and kpt.
+package krm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/config"
+	"github.com/prunelint/prunelint/internal/engine"
+	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/rules"
+)
+
+// Run lints and fixes the items of a ResourceList, as its functionConfig says.
+// It writes the list with its results to out, and a line for each fix and each
+// remaining finding to log. It passes if none of these reaches failOn.
+//
+// Unless it returns an error, out has every item. Its caller must fail on an
+// error: kpt deletes the files of items that a successful function leaves out.
+func Run(ctx context.Context, input []byte, out, log io.Writer) (passed bool, err error) {
+	list, err := readList(input)
+	if err != nil {
+		return false, err
+	}
+	all := rules.All()
+	settings, err := config.ParseFunction(list.config, all)
+	if err != nil {
+		return false, errors.Join(err, list.write(out, object.List(failureResult(err))))
+	}
+	objects, items := list.objects()
+	e := engine.Engine{Config: settings.Config, Rules: all}
+	done, err := e.Transform(ctx, settleReferences(objects), engine.ModeOf(settings))
+	if err != nil {
+		return false, err
+	}
+	o := outcome{objects: objects, settings: settings, left: done.Left}
+	refused := map[int]error{}
+	for i, edits := range done.Edits {
+		if len(edits) > 0 {
+			refused[i] = items[i].edit(edits)
+		}
+	}
+	for _, r := range done.Fixed {
+		if err := refused[r.Index]; err != nil {
+			r.Fix, r.NoFix = nil, err.Error()
+			o.left = append(o.left, r)
+		} else {
+			o.fixed = append(o.fixed, r)
+		}
+	}
+	slices.SortStableFunc(o.left, func(a, b engine.Result) int { return a.Index - b.Index })
+
+	if err := list.write(out, o.results()); err != nil {
+		return false, err
+	}
+	if _, err := io.WriteString(log, o.log()); err != nil {
+		return false, fmt.Errorf("write the findings: %w", err)
+	}
+	return !slices.ContainsFunc(o.left, func(r engine.Result) bool { return r.Severity >= settings.FailOn }), nil
+}
+
+// outcome is what a run did to the objects.
+type outcome struct {
+	objects     []object.Object
+	settings    config.Function
+	fixed, left []engine.Result
+}
