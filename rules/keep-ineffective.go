@@ -5,6 +5,7 @@ import (
 
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/lint"
 )
 
@@ -12,7 +13,7 @@ var keepIneffective = lint.Rule{
 	Name: "keep-ineffective", Pack: lint.Keep, Severity: lint.Warning,
 	Check: func(p *lint.Pass) {
 		candidate := func(n *graph.Node) bool {
-			return deployer.TriesToKeep(&n.Object) || n.App.Claim != graph.Snapshot && syncOf(n).Skipped
+			return deployer.TriesToKeep(&n.Object) || (precious(p.Graph, n) || kinds.Custom(n.GroupKind)) && syncOf(n).Skipped
 		}
 		exposures(p.Graph, candidate, func(x exposure) {
 			miss := x.keeping.Miss

@@ -53,7 +53,9 @@ func TestPages(t *testing.T) {
 				t.Fatalf("%s.md needs a title, a summary, and the sections What happens, Bad, Good and Fix", rule.Name)
 			}
 			bad := example(t, rule.Page, "Bad").run(t).Findings
-			if !slices.ContainsFunc(bad, func(f report.Finding) bool { return f.Rule == rule.Name && f.Severity >= min(rule.Severity, lint.Warning) }) {
+			if !slices.ContainsFunc(bad, func(f report.Finding) bool {
+				return f.Rule == rule.Name && f.Severity >= min(rule.Severity, lint.Warning)
+			}) {
 				t.Errorf("the bad example gives %q", summarise(bad))
 			}
 			for _, f := range example(t, rule.Page, "Good").run(t).Findings {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
 )
 
@@ -22,6 +23,7 @@ type ArgoCD struct {
 
 const (
 	argoOptionsKey = "argocd.argoproj.io/sync-options"
+	argoWaveKey    = "argocd.argoproj.io/sync-wave"
 	argoHookKey    = "argocd.argoproj.io/hook"
 )
 
@@ -62,7 +64,7 @@ func (a ArgoCD) Judge(o *object.Object, e Event) Verdict {
 		return kept("the sync option Prune=confirm")
 	case e == Teardown && slices.Contains(commaList(o.Annotation(helmKeep.key)), helmKeep.value):
 		return kept(helmKeep.String())
-	case o.GroupKind == crdKind && (e == Teardown || !argoTracksCRD(o)):
+	case o.GroupKind == kinds.CRD && (e == Teardown || !argoTracksCRD(o)):
 		return spared("Argo CD does not delete CRDs")
 	case o.Get("metadata", "ownerReferences").Len() > 0:
 		return spared("Argo CD does not delete an object that has an owner")
@@ -116,7 +118,7 @@ func (a ArgoCD) teardown() Verdict {
 
 // Stage implements Deployer: waves go from the highest to the lowest.
 func (ArgoCD) Stage(o *object.Object, _ Event) Stage {
-	wave, err := strconv.Atoi(o.Annotation("argocd.argoproj.io/sync-wave"))
+	wave, err := strconv.Atoi(o.Annotation(argoWaveKey))
 	if err != nil {
 		wave, _ = strconv.Atoi(o.Annotation("helm.sh/hook-weight"))
 	}
@@ -132,9 +134,10 @@ func (a ArgoCD) Sync(o *object.Object) Sync {
 	if a.Automated && a.SelfHeal {
 		s.Restore.Reason = "Argo CD's self-heal creates it again, for ever"
 	}
-	// Replacing a CRD or a Namespace is the one case that Argo CD turns into an update.
-	options := slices.Concat(commaList(o.Annotation(argoOptionsKey)), a.SyncOptions)
-	if slices.Contains(options, "Replace=true") && slices.Contains(options, "Force=true") && o.GroupKind != crdKind && o.GroupKind != namespaceKind {
+	// Argo CD reads Force only on the object, and updates a CRD or a Namespace whatever it says.
+	options := commaList(o.Annotation(argoOptionsKey))
+	replace := slices.Contains(options, "Replace=true") || slices.Contains(a.SyncOptions, "Replace=true")
+	if replace && slices.Contains(options, "Force=true") && o.GroupKind != kinds.CRD && o.GroupKind != kinds.Namespace {
 		s.Replace = Replace{
 			ReplacedOnSync, object.AnnotationPath(argoOptionsKey),
 			"with the sync options Replace=true and Force=true, Argo CD deletes it and creates it again at every sync",
@@ -182,7 +185,7 @@ func argoHook(o *object.Object, phases []string) Sync {
 	h.BeforeCreation = h.BeforeCreation || !own && !helm
 	policy.offerCleanUp(h, o.Annotation(policy.key))
 	if slices.ContainsFunc(phases, func(phase string) bool { return strings.Contains(phase, "Sync") }) {
-		return Sync{Hook: h, Replace: h.replacement(ReplacedOnSync, "at every full sync")}
+		return Sync{Hook: h, Replace: h.replacement(ReplacedOnSync, "at every full Argo CD sync")}
 	}
 	return Sync{Hook: h, Replace: h.replacement(ReplacedOnReinstall, "whenever an Application of this name is deleted")}
 }

@@ -5,6 +5,7 @@ package deployer
 import (
 	"strings"
 
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/spell"
 )
@@ -73,23 +74,9 @@ type Marker struct {
 	Annotation, Label, Value string
 }
 
-var (
-	crdKind       = object.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
-	namespaceKind = object.GroupKind{Kind: "Namespace"}
-)
-
-// isCustom reports whether a CRD defines the object's kind.
-func isCustom(o *object.Object) bool {
-	return strings.Contains(o.Group, ".") && (!strings.HasSuffix(o.Group, ".k8s.io") || strings.HasPrefix(o.Group, "snapshot."))
-}
-
 // isSystemNamespace reports whether o is a Namespace that every cluster has.
 func isSystemNamespace(o *object.Object) bool {
-	switch o.Name {
-	case "default", "kube-system", "kube-public", "kube-node-lease":
-		return o.GroupKind == namespaceKind
-	}
-	return false
+	return o.GroupKind == kinds.Namespace && (kinds.ProtectedNamespace(o.Name) || o.Name == "kube-node-lease")
 }
 
 // commaList splits a list as Helm and Argo CD do, without its empty items.

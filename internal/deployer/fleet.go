@@ -1,6 +1,9 @@
 package deployer
 
-import "github.com/prunelint/prunelint/internal/object"
+import (
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/object"
+)
 
 // Fleet is a Rancher Fleet bundle, which Fleet installs as a Helm release.
 type Fleet struct {
@@ -16,7 +19,7 @@ func (f Fleet) Judge(o *object.Object, e Event) Verdict {
 	switch v := (Helm{}).Judge(o, e); {
 	case !v.Deletes():
 		return v
-	case o.GroupKind == crdKind && !f.DeleteCRDResources:
+	case o.GroupKind == kinds.CRD && !f.DeleteCRDResources:
 		return spared("Fleet keeps CRDs unless deleteCRDResources is set")
 	case e == Teardown && f.KeepResources:
 		return spared("the bundle sets keepResources")

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
 )
 
@@ -113,7 +114,7 @@ func helmHook(o *object.Object) Sync {
 	helmPolicy.read(h, policies)
 	helmPolicy.offerCleanUp(h, policies)
 	h.BeforeCreation = h.BeforeCreation || policies == ""
-	if o.GroupKind == crdKind { // the one kind that no policy deletes
+	if o.GroupKind == kinds.CRD { // the one kind that no policy deletes
 		return Sync{Hook: h}
 	}
 	return Sync{Hook: h, Replace: h.replacement(when, occasion)}

@@ -1,6 +1,9 @@
 package deployer
 
-import "github.com/prunelint/prunelint/internal/object"
+import (
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/object"
+)
 
 // Juju is an application in a Juju model. It has no prune event.
 type Juju struct{}
@@ -12,7 +15,9 @@ var jujuKeep = dialect{
 }
 
 // jujuReadsLabel reports whether Juju looks for its marker on this kind.
-func jujuReadsLabel(o *object.Object) bool { return o.GroupKind == crdKind || isCustom(o) }
+func jujuReadsLabel(o *object.Object) bool {
+	return o.GroupKind == kinds.CRD || kinds.Custom(o.GroupKind)
+}
 
 // Name implements Deployer.
 func (Juju) Name() Name { return "juju" }

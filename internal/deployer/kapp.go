@@ -3,6 +3,7 @@ package deployer
 import (
 	"fmt"
 
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
 )
 
@@ -11,6 +12,8 @@ type Kapp struct {
 	// NoopDelete is spec.noopDelete of a kapp-controller App.
 	NoopDelete bool
 }
+
+const kappUpdateKey = "kapp.k14s.io/update-strategy"
 
 var kappKeep = dialect{entry: entry{annotation, "kapp.k14s.io/delete-strategy", "orphan"}, reader: "kapp"}
 
@@ -37,9 +40,9 @@ func (k Kapp) Judge(o *object.Object, e Event) Verdict {
 // Stage implements Deployer: custom resources, then CRDs, then the rest.
 func (Kapp) Stage(o *object.Object, _ Event) Stage {
 	switch {
-	case isCustom(o):
+	case kinds.Custom(o.GroupKind):
 		return Stage{Wave: -2}
-	case o.GroupKind == crdKind:
+	case o.GroupKind == kinds.CRD:
 		return Stage{Wave: -1}
 	}
 	return Stage{}
@@ -47,7 +50,6 @@ func (Kapp) Stage(o *object.Object, _ Event) Stage {
 
 // Sync implements Deployer.
 func (Kapp) Sync(o *object.Object) Sync {
-	const key = "kapp.k14s.io/update-strategy"
 	annotations := o.Get("metadata", "annotations")
 	if o.Group == "kapp.k14s.io" || annotations.Get("kapp.k14s.io/exists").Exists() || annotations.Get("kapp.k14s.io/noop").Exists() {
 		return Sync{Skipped: true}
@@ -55,12 +57,12 @@ func (Kapp) Sync(o *object.Object) Sync {
 	s := Sync{Restore: Restore{RestoredBySync, "the next kapp deploy creates it again"}}
 	replace := func(when Replacement, occasion string) Replace {
 		return Replace{
-			when, object.AnnotationPath(key),
-			"with " + key + ": " + o.Annotation(key) + ", kapp deletes it and creates it again " + occasion,
-			"Remove " + key + "; a keep marker does not stop a replacement.",
+			when, object.AnnotationPath(kappUpdateKey),
+			"with " + kappUpdateKey + ": " + o.Annotation(kappUpdateKey) + ", kapp deletes it and creates it again " + occasion,
+			"Remove " + kappUpdateKey + "; a keep marker does not stop a replacement.",
 		}
 	}
-	switch o.Annotation(key) {
+	switch o.Annotation(kappUpdateKey) {
 	case "always-replace":
 		s.Replace = replace(ReplacedOnSync, "at every change")
 	case "fallback-on-replace":
@@ -76,9 +78,9 @@ func (Kapp) Sync(o *object.Object) Sync {
 // Keep implements Deployer.
 func (Kapp) Keep(o *object.Object) Keeping {
 	k := kappKeep.keeping(o, "kapp")
-	if o.Annotation("kapp.k14s.io/update-strategy") == "skip" {
+	if o.Annotation(kappUpdateKey) == "skip" {
 		return k.blocked(
-			"with kapp.k14s.io/update-strategy: skip, kapp would not apply the marker to the live object",
+			"with "+kappUpdateKey+": skip, kapp would not apply the marker to the live object",
 			"Add "+k.Marker+", and set it on the live object with kubectl annotate.",
 		)
 	}

@@ -1,6 +1,9 @@
 package deployer
 
-import "github.com/prunelint/prunelint/internal/object"
+import (
+	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/object"
+)
 
 // Kpt is an inventory of kpt live, or a Config Sync RootSync or RepoSync.
 type Kpt struct {
@@ -34,9 +37,9 @@ func (k Kpt) Judge(o *object.Object, e Event) Verdict {
 		return kept(kptKeep.String())
 	case k.Sync(o).Skipped:
 		return spared("Config Sync does not manage it")
-	case k.ConfigSync && (isSystemNamespace(o) || o.GroupKind == namespaceKind && o.Name == "gatekeeper-system"):
+	case k.ConfigSync && (isSystemNamespace(o) || o.GroupKind == kinds.Namespace && o.Name == "gatekeeper-system"):
 		return spared("Config Sync never deletes this Namespace")
-	case e == Prune && o.GroupKind == namespaceKind:
+	case e == Prune && o.GroupKind == kinds.Namespace:
 		return Verdict{Reason: k.title() + " prunes it if it leaves Git with its contents", Unless: StillInUse}
 	case e == Prune:
 		return deleted(k.title() + " prunes it if it leaves Git")
@@ -51,11 +54,11 @@ func (k Kpt) Judge(o *object.Object, e Event) Verdict {
 // Stage implements Deployer: an object goes before what it depends on.
 func (Kpt) Stage(o *object.Object, _ Event) Stage {
 	switch {
-	case o.GroupKind == crdKind || o.GroupKind == namespaceKind:
+	case o.GroupKind == kinds.CRD || o.GroupKind == kinds.Namespace:
 		return Stage{Wave: 1}
 	case o.Annotation("config.kubernetes.io/depends-on") == "":
 		return Stage{}
-	case isCustom(o): // its controller may depend on something in turn
+	case kinds.Custom(o.GroupKind): // its controller may depend on something in turn
 		return Stage{Wave: -2}
 	}
 	return Stage{Wave: -1}

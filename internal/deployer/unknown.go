@@ -24,34 +24,48 @@ func (u Unknown) Judge(o *object.Object, e Event) Verdict {
 	}
 	switch s := u.Sync(o); {
 	case s.Skipped:
-		return spared("its hook annotation stops it from being applied")
+		return spared("an annotation stops it from being applied")
 	case s.Hook != nil && (e == Prune || s.Hook.Outlives):
 		return spared("a hook is no part of its app")
 	case o.Origin.InstallOnly:
 		return Helm{}.Judge(o, e)
 	}
-	return deleted(e.pick("a deployer that prunes deletes it if it leaves Git", "removing its app deletes it"))
+	return deleted(e.pick("most deployers prune it if it leaves Git", "removing its app deletes it"))
 }
 
 // Stage implements Deployer. Sync waves show what order the author relies on.
 func (Unknown) Stage(o *object.Object, e Event) Stage { return ArgoCD{}.Stage(o, e) }
 
-// Sync implements Deployer.
+// hints are annotations that are written for one deployer alone. A keep marker
+// is none, since a fix writes several.
+var hints = []struct {
+	key      string
+	deployer Deployer
+}{
+	{argoHookKey, ArgoCD{}},
+	{helmHookKey, Helm{}},
+	{argoWaveKey, ArgoCD{}},
+	{fluxForceKey, Flux{}},
+	{fluxSSAKey, Flux{}},
+	{kappUpdateKey, Kapp{}},
+}
+
+// Sync implements Deployer. It asks the deployer that the object is written for.
 func (Unknown) Sync(o *object.Object) Sync {
-	annotations := o.Get("metadata", "annotations")
-	switch {
-	case annotations.Get(argoHookKey).Exists():
-		return ArgoCD{}.Sync(o)
-	case annotations.Get(helmHookKey).Exists() && annotations.Get(helmHookKey).Str() != "crd-install":
-		return Helm{}.Sync(o)
+	s, annotations := Kubectl{}.Sync(o), o.Get("metadata", "annotations")
+	if annotations.Size() == 0 {
+		return s
 	}
-	s := Kubectl{}.Sync(o)
-	for _, d := range [...]Deployer{ArgoCD{}, Flux{}, Kapp{}} {
-		other := d.Sync(o)
-		s.CreateOnly = s.CreateOnly || other.CreateOnly
-		if other.Replace.When > s.Replace.When {
-			s.Replace = other.Replace
+	for _, hint := range hints {
+		// Helm 2's crd-install hook is an ordinary object to all but Helm 3.
+		if value := annotations.Get(hint.key); value.Exists() && value.Str() != "crd-install" {
+			s = hint.deployer.Sync(o)
+			break
 		}
+	}
+	// Argo CD also replaces on its sync options alone, and runs install hooks at every sync.
+	if argo := (ArgoCD{}).Sync(o).Replace; argo.When > s.Replace.When && (s.Hook == nil || s.Replace.When == ReplacedOnReinstall) {
+		s.Replace = argo
 	}
 	return s
 }
