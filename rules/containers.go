@@ -15,6 +15,8 @@ type contents struct {
 	data, apps []*graph.Node
 	// kept is the data that a marker keeps from each event.
 	kept [len(deployer.Events)][]*graph.Node
+	// above are the objects that the same cascade could start from.
+	above []object.ID
 }
 
 // containers knows the contents of every Namespace, CRD and owner in a cluster.
@@ -41,26 +43,36 @@ func newContainers(g *graph.Graph, cluster *graph.Cluster) *containers {
 		for _, taken := range kinds.Describe(&n.Object).Takes {
 			if taken.GroupKind == kinds.Namespace && taken.Name != "" {
 				id := object.ID{GroupKind: kinds.Namespace, Name: taken.Name}
-				c.makers[id] = append(c.makers[id], n.ID)
+				c.makers[id] = slices.Compact(append(c.makers[id], n.ID))
 			}
 		}
-		if (holdsData(g, n) || definesApp(n)) && !inSnapshot(n) {
+		if (holdsData(g, n) || definesApp(n)) && !inSnapshot(n) && !n.Unknown(n.Namespace) {
 			held = append(held, n)
 		}
 	}
 	for _, n := range held {
 		if definesApp(n) {
 			c.addApp(n)
-			continue
-		}
-		c.add(n, n.ID, func(in *contents) *[]*graph.Node { return &in.data })
-		for _, e := range deployer.Events {
-			if g.Judge(n, e).Fate == deployer.Kept {
-				c.add(n, n.ID, func(in *contents) *[]*graph.Node { return &in.kept[e] })
-			}
+		} else {
+			c.addData(n)
 		}
 	}
 	return c
+}
+
+func (c *containers) addData(n *graph.Node) {
+	var above []object.ID
+	if _, data := c.graph.Data(n); data {
+		above = c.above(n.ID, []*graph.Node{n})
+	} else { // a StatefulSet's claims outlive it, and so its owner
+		above = c.above(n.ID, nil)
+	}
+	c.add(n, above, func(in *contents) *[]*graph.Node { return &in.data })
+	for _, e := range deployer.Events {
+		if c.graph.Judge(n, e).Fate == deployer.Kept {
+			c.add(n, above, func(in *contents) *[]*graph.Node { return &in.kept[e] })
+		}
+	}
 }
 
 // holdsData is Graph.Data, and also true of a StatefulSet whose claims outlive
@@ -92,15 +104,20 @@ func (c *containers) at(id object.ID) *contents {
 	return c.contents[id]
 }
 
-// add enters n in one list of everything above id. A full list stops the climb,
-// as those above it are then full too; that keeps the whole job linear.
-func (c *containers) add(n *graph.Node, id object.ID, list func(*contents) *[]*graph.Node) {
-	for _, parent := range c.parents(n, id) {
-		sample := list(c.at(parent))
-		if parent != n.ID && len(*sample) <= maxRelated && !slices.ContainsFunc(*sample, func(m *graph.Node) bool { return m.ID == n.ID }) {
-			*sample = append(*sample, n)
-			c.add(n, parent, list)
+// add enters n in one list of each container, and of all above them. A full
+// list stops the climb, as those above it are full too; so the job is linear.
+func (c *containers) add(n *graph.Node, containers []object.ID, list func(*contents) *[]*graph.Node) {
+	for _, id := range containers {
+		in := c.at(id)
+		sample := list(in)
+		if id == n.ID || len(*sample) > maxRelated || slices.ContainsFunc(*sample, func(m *graph.Node) bool { return m.ID == n.ID }) {
+			continue
 		}
+		if len(in.data) == 0 {
+			in.above = c.above(id, c.cluster.Find(id))
+		}
+		*sample = append(*sample, n)
+		c.add(n, in.above, list)
 	}
 }
 
@@ -123,29 +140,21 @@ func (c *containers) addApp(n *graph.Node) {
 	}
 }
 
-// parents returns the objects whose deletion takes id, on the way up from n.
-func (c *containers) parents(n *graph.Node, id object.ID) []object.ID {
-	parents := slices.Clone(c.makers[id])
-	if id.Namespace != "" && !kinds.ProtectedNamespace(id.Namespace) && !n.Unknown(id.Namespace) {
-		parents = append(parents, object.ID{GroupKind: kinds.Namespace, Name: id.Namespace})
+// above returns the objects whose deletion takes id. Owners are those of its
+// first declaration.
+func (c *containers) above(id object.ID, declared []*graph.Node) []object.ID {
+	ids := slices.Clone(c.makers[id])
+	if id.Namespace != "" && !kinds.ProtectedNamespace(id.Namespace) {
+		ids = append(ids, object.ID{GroupKind: kinds.Namespace, Name: id.Namespace})
 	}
 	if crd, ok := c.crds[id.GroupKind]; ok {
-		parents = append(parents, crd)
+		ids = append(ids, crd)
 	}
-	child := n
-	if id != n.ID {
-		declared := c.cluster.Find(id)
-		if len(declared) == 0 {
-			return parents
+	if len(declared) > 0 {
+		// An object stays for as long as any one of its owners does.
+		if owners := c.graph.Owners(declared[0]); len(owners) == 1 && owners[0].Status == graph.OwnerValid {
+			ids = append(ids, owners[0].Node.ID)
 		}
-		child = declared[0]
 	}
-	if _, data := c.graph.Data(child); child == n && !data {
-		return parents // its claims outlive its owner
-	}
-	// An object stays for as long as any one of its owners does.
-	if owners := c.graph.Owners(child); len(owners) == 1 && owners[0].Status == graph.OwnerValid {
-		parents = append(parents, owners[0].Node.ID)
-	}
-	return parents
+	return ids
 }

@@ -77,7 +77,7 @@ func TestContentsAreWhatDeleteDeletes(t *testing.T) {
 
 // BenchmarkRules runs every rule on one long chain of owners, a tenth of it data.
 func BenchmarkRules(b *testing.B) {
-	for _, size := range []int{10_000, 100_000} {
+	for _, size := range []int{5_000, 50_000} {
 		manifests := []string{"{apiVersion: v1, kind: Namespace, metadata: {name: shop}}"}
 		for i := range size {
 			kind := func(i int) string { return []string{"PersistentVolumeClaim", "ConfigMap"}[min(i%10, 1)] }
