@@ -6,6 +6,7 @@ import (
 	"math"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -72,7 +73,7 @@ func appShape() shape[App] {
 func rulesShape(rules []lint.Rule) shape[map[lint.RuleName]lint.Severity] {
 	severity := choice(severityNames(ruleSeverities), func(s string) (lint.Severity, error) { return parseSeverity(s, ruleSeverities) })
 	s := schema{Type: []string{"object", "null"}, Properties: map[string]schema{}, AdditionalProperties: new(false)}
-	levels := append(severity.schema.Enum[:len(ruleSeverities):len(ruleSeverities)], object.Bool(false))
+	levels := append(slices.Clone(severity.schema.Enum), object.Bool(false))
 	for _, rule := range rules {
 		s.Properties[string(rule.Pack)] = schema{Description: "Every rule of the " + string(rule.Pack) + " pack.", Enum: levels}
 		s.Properties[string(rule.Name)] = schema{Description: "A rule of the " + string(rule.Pack) + " pack.", Enum: levels}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"flag"
+	"fmt"
 	"maps"
 	"os"
 	"strings"
@@ -130,12 +131,12 @@ func TestExcludes(t *testing.T) {
 }
 
 func TestHostileInputIsBounded(t *testing.T) {
-	bomb := "a: &a [x, x, x, x, x, x, x, x, x]\n"
+	bomb := []string{"a: &a [x, x, x, x, x, x, x, x, x]"}
 	for c := 'b'; c < 'm'; c++ {
-		bomb += string(c) + ": &" + string(c) + " [" + strings.Repeat("*"+string(c-1)+", ", 9) + "]\n"
+		bomb = append(bomb, fmt.Sprintf("%c: &%[1]c [%s]", c, strings.Repeat("*"+string(c-1)+", ", 9)))
 	}
 	for name, text := range map[string]string{
-		"alias bomb":    bomb,
+		"alias bomb":    strings.Join(bomb, "\n"),
 		"cycle":         "apps: &a [*a]",
 		"nesting":       strings.Repeat("[", 100_000),
 		"many mistakes": "charts: [" + strings.Repeat("/, ", 10_000) + "]",

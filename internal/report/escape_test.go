@@ -27,11 +27,11 @@ func hostileTexts() []string {
 	texts := append([]string{}, attacks...)
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 400 {
-		var text string
+		var text strings.Builder
 		for range 2 + random.IntN(6) {
-			text += attacks[random.IntN(len(attacks))]
+			text.WriteString(attacks[random.IntN(len(attacks))])
 		}
-		texts = append(texts, text)
+		texts = append(texts, text.String())
 	}
 	return texts
 }

@@ -77,8 +77,9 @@ func Write(w io.Writer, format Format, r *Report, opts Options) error {
 		return writeGitLab(w, r, opts)
 	case Markdown:
 		return writeMarkdown(w, r, opts)
+	default:
+		return fmt.Errorf("a report has no format %q", format)
 	}
-	return fmt.Errorf("a report has no format %q", format)
 }
 
 // shown returns the findings that people are to see.
