@@ -19,14 +19,16 @@ type owners struct{ valid, unknown, dangling, shields int }
 type edge struct {
 	dependent *Node
 	path      object.Path
-	// valid is not set when the reference names the owner but cannot be resolved.
-	valid, block bool
+	status    OwnerStatus
+	block     bool
 	// all counts all the references of the dependent.
 	all *owners
 }
 
 // sole reports whether the dependent has no other owner, and no shield.
-func (e edge) sole() bool { return e.valid && e.all.valid == 1 && e.all.unknown+e.all.shields == 0 }
+func (e edge) sole() bool {
+	return e.status == OwnerValid && e.all.valid == 1 && e.all.unknown+e.all.shields == 0
+}
 
 // edges returns the references that name an object as an owner.
 func (c *Cluster) edges(owner object.ID) []edge {
@@ -45,13 +47,13 @@ func (c *Cluster) addEdges(index map[object.ID][]edge, n *Node, refs []Owner) {
 	all := &owners{}
 	for _, ref := range refs {
 		valid := ref.Status == OwnerValid
-		if ref.Node != nil && ref.Node.App.Cluster == c.Name && (valid || ref.Status.Shields()) {
+		if ref.Node != nil && ref.Node.App.Cluster == c.Name && (valid || ref.Status.Shields() || c.snapshot()) {
 			edges := index[ref.Node.ID]
-			if last := len(edges) - 1; last >= 0 && edges[last].dependent == n && edges[last].valid == valid {
+			if last := len(edges) - 1; last >= 0 && edges[last].dependent == n && edges[last].status == ref.Status {
 				edges[last].block = edges[last].block || ref.Block
 				continue
 			}
-			index[ref.Node.ID] = append(edges, edge{n, ref.Path, valid, ref.Block, all})
+			index[ref.Node.ID] = append(edges, edge{n, ref.Path, ref.Status, ref.Block, all})
 		}
 		switch {
 		case valid:
@@ -81,7 +83,7 @@ func (p *prediction) findForeground() {
 		owner := queue[0]
 		for _, e := range owner.cluster.edges(owner.ID) {
 			k := p.key(e.dependent)
-			if _, seen := p.foreground[k]; seen || !e.valid || !p.reach.called(k) {
+			if _, seen := p.foreground[k]; seen || e.status != OwnerValid || !p.reach.called(k) {
 				continue
 			}
 			p.foreground[k] = p.foreground[owner] && e.block && e.sole() && k.GroupKind != kinds.CRD &&
@@ -175,12 +177,14 @@ func (w *walk) drop(owner *step, e edge) {
 		w.owners[e.dependent] = left
 	}
 	switch {
-	case e.valid && orphan:
+	case e.status == OwnerValid && orphan:
 		left.valid--
-	case e.valid:
+	case e.status == OwnerValid:
 		left.valid, left.dangling = left.valid-1, left.dangling+1
-	case orphan:
+	case orphan && e.status.Shields():
 		left.shields--
+	case orphan:
+		left.dangling--
 	}
 	stays := &step{node: e.dependent, outcome: Kept, via: ViaOwner, cause: owner}
 	switch collected := left.valid+left.shields == 0 && left.dangling > 0; {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/version"
+
 	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
 )
@@ -165,14 +167,16 @@ func (p *prediction) conversionHangs(s *step) []Hang {
 	return hangs
 }
 
-// converts reports whether a CRD serves a version other than the stored one.
+// converts reports whether the version that clients prefer is not the stored one.
 func converts(crd *Node) bool {
-	for _, version := range crd.Get("spec", "versions").Items() {
-		if version.Get("served").IsTrue() && !version.Get("storage").IsTrue() {
-			return true
+	var preferred object.Value
+	for _, v := range crd.Get("spec", "versions").Items() {
+		newer := version.CompareKubeAwareVersionStrings(v.Get("name").Str(), preferred.Get("name").Str()) > 0
+		if v.Get("served").IsTrue() && (newer || !preferred.Exists()) {
+			preferred = v
 		}
 	}
-	return false
+	return preferred.Exists() && !preferred.Get("storage").IsTrue()
 }
 
 func (g *Graph) crdOf(gk object.GroupKind) object.ID {

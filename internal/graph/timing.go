@@ -1,5 +1,7 @@
 package graph
 
+import "github.com/prunelint/prunelint/internal/kinds"
+
 // timing says when a deletion removes something, seen from an object that needs
 // it in order to go. Higher is worse.
 type timing uint8
@@ -107,7 +109,9 @@ func (p *prediction) clockOf(s *step) clock {
 // timing says when other goes, seen from s.
 func (p *prediction) timing(other, s *step) timing {
 	if link, ok := descent(s, other); ok {
-		if _, foreground := p.foreground[other.key]; foreground || link == ViaNamespace || p.swept(s.key) {
+		// Pods outlive their workload for a moment, and tokens their ServiceAccount.
+		lingers := isWorkload(other.node) || other.node.GroupKind == kinds.ServiceAccount
+		if _, foreground := p.foreground[other.key]; foreground || lingers || link == ViaNamespace || p.swept(s.key) {
 			return together
 		}
 		return first
