@@ -20,8 +20,8 @@ var webhookDeadlock = lint.Rule{
 			}
 			p.Report(lint.Finding{
 				Site: lint.At(d.On, d.Path.Key("failurePolicy")),
-				Message: fmt.Sprintf("Deleting app %s %s on the webhook %s. It fails closed and must admit %s %s, but the same teardown removes %s %s.%s",
-					d.app.Name, d.pick("fails", "can hang"), d.Name, operation, d.victim.ID, d.Lost.ID, d.pick("first", "without waiting"), caveat),
+				Message: fmt.Sprintf("%s %s the deletion of app %s. Its webhook %s fails closed and must admit %s %s, but the same teardown removes %s %s.%s",
+					d.On.ID, d.pick("blocks", "can block"), d.app.Name, d.Name, operation, d.victim.ID, d.Lost.ID, d.pick("first", "without waiting"), caveat),
 				Remedy: "Exclude the app's own objects with a namespaceSelector or an objectSelector, set failurePolicy: Ignore, or have the webhook deleted first.",
 				Note:   d.note,
 				Related: []lint.Related{

@@ -102,3 +102,6 @@ func selects(selector, labels object.Value) bool {
 	}
 	return hasLabels(labels, selector.Get("matchLabels"))
 }
+
+// Backends returns the declared workloads behind a Service.
+func (c *Cluster) Backends(service object.ID) []*Node { return c.backend(service).workloads }

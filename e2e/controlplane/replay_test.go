@@ -1,0 +1,203 @@
+//go:build e2e && linux
+
+package controlplane
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"flag"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/prunelint/prunelint/e2e"
+	"github.com/prunelint/prunelint/internal/kinds"
+)
+
+// TestMain lets replays, which mostly wait, outnumber the cores.
+func TestMain(m *testing.M) {
+	if err := flag.Set("test.parallel", "6"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+// TestReplays runs each script in testdata/replays twice with a real deployer: as
+// it is written, when the harm must happen, and after prunelint fix, when it must
+// not. Each run has a Namespace, $NAME, which also replaces NAME in its files.
+//
+//	fix RULE ARG...      lint must report RULE; the second run fixes with the arguments
+//	harm gone OBJECT     the object goes in the first run, and stays in the second
+//	harm stays OBJECT    the other way round
+//	harm fails CMD...    the command fails in the first run, and works in the second
+//	harm reruns          Jobs run twice in the first run, and once in the second
+//	await OBJECT         the object comes to exist
+//	drain                the garbage collector catches up
+//	uid OBJECT FILE      the object's uid replaces UID in the file
+//
+// An OBJECT is Kind/name.
+func TestReplays(t *testing.T) {
+	e2e.Need(t, "helm")
+	e2e.Need(t, "kpt")
+	p := startPlane(t)
+	node := p.actAsNode()
+	env := e2e.Env(t, t.TempDir())
+	for _, variant := range []string{"harmed", "fixed"} {
+		r := replay{p, node, variant == "fixed"}
+		t.Run(variant, func(t *testing.T) {
+			testscript.Run(t, testscript.Params{
+				Dir: filepath.Join("testdata", "replays"), RequireExplicitExec: true,
+				Setup: func(e *testscript.Env) error {
+					name := strings.TrimPrefix(filepath.Base(e.WorkDir), "script-") + "-" + variant
+					e.Vars = slices.Concat(e.Vars, env, []string{"NAME=" + name, "KUBECONFIG=" + p.kubeconfig})
+					return r.prepare(e.WorkDir, name)
+				},
+				Cmds: map[string]func(*testscript.TestScript, bool, []string){
+					"fix": r.fix, "harm": r.harm, "await": r.awaitObject, "uid": r.uid,
+					"drain": func(ts *testscript.TestScript, _ bool, _ []string) { ts.Check(p.drain(clusterRoles, configMaps)) },
+				},
+			})
+		})
+	}
+}
+
+// actAsNode does, until the test ends, what a kubelet and a storage driver would:
+// it completes every Job's Pod and binds every claim. It returns the Namespace of
+// each Pod that it has run, by uid.
+func (p *plane) actAsNode() (ran *sync.Map) {
+	ran = &sync.Map{}
+	ended := make(chan struct{})
+	p.t.Cleanup(func() { <-ended })
+	go func() {
+		defer close(ended)
+		for tick := time.Tick(300 * time.Millisecond); p.t.Context().Err() == nil; <-tick {
+			for r, phase := range map[resource]string{pods: "Succeeded", claims: "Bound"} {
+				objects, _ := p.list(r, "") // the next round tries again after any failure
+				for _, o := range objects {
+					if o.Status.Phase != phase && (r == claims || o.Metadata.Labels["job-name"] != "") {
+						if r == pods {
+							ran.Store(o.Metadata.UID, o.Metadata.Namespace)
+						}
+						_, _ = p.send(http.MethodPatch, r.path(o.Metadata.Namespace, o.Metadata.Name)+"/status", doc{"status": doc{"phase": phase}})
+					}
+				}
+			}
+		}
+	}()
+	return ran
+}
+
+type replay struct {
+	*plane
+	ran   *sync.Map
+	fixed bool
+}
+
+func (r replay) prepare(dir, name string) error {
+	_, err := r.create(namespaces, "", doc{"name": name}, nil)
+	return errors.Join(err, filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		return replaceIn(file, "NAME", name)
+	}))
+}
+
+func replaceIn(file, old, text string) error {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(file, bytes.ReplaceAll(data, []byte(old), []byte(text)), 0o600)
+}
+
+func (r replay) fix(ts *testscript.TestScript, _ bool, args []string) {
+	lint := slices.DeleteFunc(slices.Concat([]string{"lint", "--format=github", "--fail-on=never"}, args[1:]), func(arg string) bool { return arg == "--unsafe" })
+	reported := func() bool {
+		ts.Check(ts.Exec("prunelint", lint...))
+		return strings.Contains(ts.ReadFile("stdout"), args[0])
+	}
+	if !reported() {
+		ts.Fatalf("lint does not report %s", args[0])
+	}
+	if r.fixed {
+		if ts.Check(ts.Exec("prunelint", append([]string{"fix", "--fail-on=never"}, args[1:]...)...)); reported() {
+			ts.Fatalf("fix does not clear %s", args[0])
+		}
+	}
+}
+
+func (r replay) harm(ts *testscript.TestScript, _ bool, args []string) {
+	switch {
+	case args[0] == "fails":
+		if err := ts.Exec(args[1], args[2:]...); (err == nil) != r.fixed {
+			ts.Fatalf("the command's error is %v", err)
+		}
+	case args[0] == "reruns":
+		want := map[bool]int{false: 2, true: 1}[r.fixed]
+		ts.Check(r.poll("Jobs to run", func() bool { return r.runs(ts) >= want }))
+		if ts.Check(r.drain(clusterRoles, namespaces)); r.runs(ts) != want {
+			ts.Fatalf("Jobs ran %d times, want %d", r.runs(ts), want)
+		}
+	case (args[0] == "gone") != r.fixed:
+		ts.Check(r.poll(args[1]+" to go", func() bool { return r.missing(r.locate(ts, args[1])) }))
+	default:
+		// Whatever would take the object has done so once a later Namespace has gone.
+		ts.Check(r.drain(clusterRoles, namespaces))
+		if r.read(ts, args[1]).DeletionTimestamp != "" && r.fixed {
+			ts.Fatalf("%s is being deleted", args[1])
+		}
+	}
+}
+
+func (r replay) runs(ts *testscript.TestScript) (count int) {
+	for _, namespace := range r.ran.Range {
+		if namespace == ts.Getenv("NAME") {
+			count++
+		}
+	}
+	return count
+}
+
+func (r replay) awaitObject(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(r.poll(args[0], func() bool { return r.exists(r.locate(ts, args[0])) }))
+}
+
+func (r replay) uid(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(replaceIn(ts.MkAbs(args[1]), "UID", r.read(ts, args[0]).UID))
+}
+
+func (r replay) read(ts *testscript.TestScript, object string) meta {
+	text, err := r.send(http.MethodGet, r.locate(ts, object), nil)
+	ts.Check(err)
+	var o struct{ Metadata meta }
+	ts.Check(json.Unmarshal(text, &o))
+	return o.Metadata
+}
+
+// locate returns the URL path of Kind/name or Kind/namespace/name. A Ledger is of
+// the run's own API group.
+func (r replay) locate(ts *testscript.TestScript, object string) string {
+	parts, namespace := strings.Split(object, "/"), ts.Getenv("NAME")
+	ledgers := custom("Ledger", true)
+	ledgers.Group = namespace + ".example.com"
+	if len(parts) == 3 {
+		namespace = parts[1]
+	}
+	for _, res := range []resource{ledgers, configMaps, claims, accounts, clusterRoles, builtin(kinds.Job)} {
+		if res.Kind == parts[0] {
+			return res.path(map[bool]string{true: namespace}[res.namespaced], parts[len(parts)-1])
+		}
+	}
+	ts.Fatalf("replays do not know the kind of %s", object)
+	return ""
+}

@@ -1,0 +1,169 @@
+package graph_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/source"
+)
+
+// read makes an app of each file in an archive. A file's name is the app's name
+// and its deployer, or else "snapshot" or "overlay". An object defines the app
+// that its annotation "defines" names.
+func read(t *testing.T, archive *txtar.Archive) *graph.Graph {
+	t.Helper()
+	var apps []*graph.App
+	definitions := map[string]*graph.Node{}
+	for _, file := range archive.Files {
+		name, kind, _ := strings.Cut(file.Name, " ")
+		app := &graph.App{Name: name, Deployer: deployer.Default(deployer.Name(kind)), Variables: kind == "flux"}
+		switch kind {
+		case "snapshot":
+			app.Claim = graph.Snapshot
+		case "overlay":
+			app.Claim, app.Cluster = graph.Overlay, name
+		}
+		batch := source.Read(name, file.Data, source.Options{})
+		app.Add(object.Batch{Objects: batch.Objects})
+		for _, n := range app.Nodes {
+			definitions[n.Annotation("defines")] = n
+		}
+		apps = append(apps, app)
+	}
+	for _, app := range apps {
+		app.Definition = definitions[app.Name]
+	}
+	return graph.New(apps, graph.Options{})
+}
+
+// eachCase runs a test on each archive in a folder of testdata. check returns, for
+// the objects that it has something to say about, what their field "want" should be.
+func eachCase(t *testing.T, folder string, check func(t *testing.T, g *graph.Graph, comment string) map[object.ID]string) {
+	files, err := filepath.Glob(filepath.Join("testdata", folder, "*.txtar"))
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no cases in %s: %v", folder, err)
+	}
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			archive, err := txtar.ParseFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			g := read(t, archive)
+			got := check(t, g, string(archive.Comment))
+			for n := range g.Nodes() {
+				if want := n.Get("want").Str(); got[n.ID] != want {
+					t.Errorf("%s: got %q, want %q", n.ID, got[n.ID], want)
+				}
+			}
+		})
+	}
+}
+
+func TestOwners(t *testing.T) {
+	names := []string{"valid", "unknown", "stale", "cross-namespace", "wrong-scope", "unresolvable", "malformed"}
+	eachCase(t, "owners", func(_ *testing.T, g *graph.Graph, _ string) map[object.ID]string {
+		got := map[object.ID]string{}
+		for n := range g.Nodes() {
+			var words []string
+			for _, o := range g.Owners(n) {
+				words = append(words, names[o.Status], o.Field)
+			}
+			got[n.ID] = strings.Join(strings.Fields(strings.Join(words, " ")), " ")
+		}
+		return got
+	})
+}
+
+// TestDelete starts from the lines of a case's comment: "delete NAME [foreground |
+// orphan]", "prune NAME", "teardown APP" and "ignore-hangs". A line "implies NAME
+// WANT" is about an object that no manifest declares.
+func TestDelete(t *testing.T) {
+	eachCase(t, "delete", func(t *testing.T, g *graph.Graph, comment string) map[object.ID]string {
+		d, wantImplied := parseDeletion(g, comment)
+		got, earlier := map[object.ID]string{}, map[*graph.Node]bool{nil: true}
+		var implied []string
+		for _, e := range g.Delete(d) {
+			if _, twice := got[e.Node.ID]; twice || !earlier[e.Cause] || e.Reason == "" {
+				t.Errorf("%s is listed twice, before its cause or without a reason", e.Node.ID)
+			}
+			got[e.Node.ID], earlier[e.Node] = summary(e), true
+			if e.ImpliedBy != nil {
+				implied = append(implied, e.Node.Name+" "+summary(e))
+			}
+		}
+		if !slices.Equal(implied, wantImplied) {
+			t.Errorf("implied: got %q, want %q", implied, wantImplied)
+		}
+		return got
+	})
+}
+
+func parseDeletion(g *graph.Graph, comment string) (d graph.Deletion, implied []string) {
+	for line := range strings.Lines(comment) {
+		verb, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+		name, policy, _ := strings.Cut(rest, " ")
+		named := slices.DeleteFunc(slices.Collect(g.Nodes()), func(n *graph.Node) bool { return n.Name != name })
+		switch verb {
+		case "delete":
+			d.Objects = append(d.Objects, named...)
+			d.Cascade = map[string]deployer.Cascade{"foreground": deployer.Foreground, "orphan": deployer.Orphan}[policy]
+		case "prune":
+			d.Pruned = append(d.Pruned, named...)
+		case "teardown":
+			d.Teardown = append(d.Teardown, g.Apps[slices.IndexFunc(g.Apps, func(app *graph.App) bool { return app.Name == name })])
+		case "ignore-hangs":
+			d.IgnoreHangs = true
+		case "implies":
+			implied = append(implied, rest)
+		}
+	}
+	return d, implied
+}
+
+func summary(e graph.Effect) string {
+	text := string(e.Outcome)
+	for _, flag := range []struct {
+		name string
+		set  bool
+	}{{"data", e.Data != ""}, {"defeated", e.Defeated}, {"race", e.Race}, {"gap", e.Gap}} {
+		if flag.set {
+			text += " " + flag.name
+		}
+	}
+	return text
+}
+
+// BenchmarkDelete tears down each of many apps in one cluster, as rules do. The
+// time for an app should not grow with their number.
+func BenchmarkDelete(b *testing.B) {
+	for _, count := range []int{1_000, 10_000} {
+		var apps []*graph.App
+		for i := range count {
+			text := fmt.Sprintf("{apiVersion: v1, kind: Namespace, metadata: {name: n%d}}", i)
+			for j := range 9 {
+				text += fmt.Sprintf("\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d, namespace: n%d, finalizers: [example.com/f], "+
+					"ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: c%d, uid: u}]}}", j+1, i, j)
+			}
+			apps = append(apps, &graph.App{Deployer: deployer.Helm{}})
+			apps[i].Add(source.Read("app.yaml", []byte(text), source.Options{}))
+		}
+		b.Run(fmt.Sprint(count, "apps"), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				g := graph.New(apps, graph.Options{})
+				for _, app := range apps {
+					g.Delete(graph.Deletion{Teardown: []*graph.App{app}})
+				}
+			}
+		})
+	}
+}
