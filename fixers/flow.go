@@ -54,7 +54,7 @@ func (s *splicer) removeFromFlow(m member) {
 }
 
 func (s *splicer) atLineEnd(pos int) bool {
-	return pos == len(s.text) || strings.Contains("#\r\n", s.text[pos:pos+1])
+	return pos == len(s.text) || strings.ContainsAny(s.text[pos:pos+1], "#\r\n")
 }
 
 // appendToFlow leaves a comment after the last member on that member's line.

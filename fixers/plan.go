@@ -5,6 +5,7 @@ package fixers
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -239,10 +240,7 @@ type changedEntry struct {
 }
 
 func changedEntries(have, want object.Value) []changedEntry {
-	left := map[string]object.Value{}
-	for key, value := range have.Entries() {
-		left[key] = value
-	}
+	left := maps.Collect(have.Entries())
 	var changed []changedEntry
 	for key, value := range want.Entries() {
 		if left[key] != value {

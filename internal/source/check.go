@@ -69,6 +69,9 @@ func isToolConfig(o *object.Object) bool {
 	return strings.HasSuffix(o.Group, "config.k8s.io") || o.APIVersion() == "builtin" || o.Annotation("config.kubernetes.io/local-config") != ""
 }
 
+// maxFaults bounds the faults of one object, as locating each searches its map.
+const maxFaults = 50
+
 type checker struct {
 	object *object.Object
 	faults []object.Fault
@@ -122,6 +125,9 @@ func (c *checker) expect(path object.Path, value object.Value, want object.Type)
 }
 
 func (c *checker) report(path object.Path, problem, remedy string) {
+	if len(c.faults) == maxFaults {
+		return
+	}
 	subject := "This " + c.object.Kind
 	if c.object.Name != "" {
 		subject = c.object.String()

@@ -13,11 +13,11 @@ import (
 
 // bomb returns entries that expand to 9^levels values.
 func bomb(levels int) string {
-	text := "a0: &a0 x\n"
+	entries := []string{"a0: &a0 x\n"}
 	for i := range levels {
-		text += fmt.Sprintf("a%d: &a%d [%s]\n", i+1, i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 9))
+		entries = append(entries, fmt.Sprintf("a%d: &a%d [%s]\n", i+1, i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 9)))
 	}
-	return text
+	return strings.Join(entries, "")
 }
 
 func TestLimits(t *testing.T) {

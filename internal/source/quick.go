@@ -105,7 +105,10 @@ func (r *quickReader) nextLine() bool {
 
 // advance moves to the next line that is neither blank nor a comment.
 func (r *quickReader) advance() {
-	for r.nextLine() && r.atLineEnd() {
+	for r.nextLine() {
+		if !r.atLineEnd() {
+			return
+		}
 	}
 }
 
@@ -136,7 +139,7 @@ func (r *quickReader) node(parent, depth int) object.Value {
 
 func (r *quickReader) mapping(key string, depth int) object.Value {
 	column, base := r.indent, len(r.entries)
-	for ok := true; ; {
+	for {
 		if depth < len(r.path) {
 			r.path[depth] = key
 		}
@@ -144,6 +147,7 @@ func (r *quickReader) mapping(key string, depth int) object.Value {
 		if r.entries = append(r.entries, object.Entry{Key: key, Value: value}); r.indent < column {
 			break
 		}
+		var ok bool
 		if key, ok = r.key(); !ok || r.indent > column || len(r.entries) > MaxNodes {
 			return r.giveUp()
 		}
@@ -266,64 +270,6 @@ func (r *quickReader) leaf(parent, depth int) object.Value {
 // finishLine gives up unless the rest of the line is blank or a comment.
 func (r *quickReader) finishLine() {
 	if r.skipSpaces(); r.pos < r.end && (r.text[r.pos] != '#' || r.text[r.pos-1] != ' ') {
-		r.giveUp()
-	}
-}
-
-func (r *quickReader) flow(depth int) object.Value {
-	if r.skipSpaces(); r.pos == r.end || depth >= MaxDepth-1 {
-		return r.giveUp()
-	}
-	switch r.text[r.pos] {
-	case '"', '\'':
-		return r.quoted(r.text[:r.end])
-	case '[':
-		base := len(r.items)
-		for r.moreInFlow(']') {
-			item := r.flow(depth + 1)
-			r.items = append(r.items, item)
-			r.afterFlowMember(']')
-		}
-		return r.popList(base)
-	case '{':
-		base := len(r.entries)
-		for r.moreInFlow('}') {
-			start := r.pos
-			scalar := r.flow(depth + 1)
-			key, ok := keyText(scalar)
-			if !ok || scalar.Type() >= object.ListType || key == "<<" || r.pos-start > longestKey || !strings.HasPrefix(r.rest(), ": ") {
-				return r.giveUp()
-			}
-			r.pos++
-			value := r.flow(depth + 1)
-			r.entries = append(r.entries, object.Entry{Key: key, Value: value})
-			r.afterFlowMember('}')
-		}
-		return r.popMap(base)
-	}
-	return r.plainInFlow()
-}
-
-// moreInFlow passes an opening bracket or a comma, and then the closing
-// bracket if no member follows.
-func (r *quickReader) moreInFlow(closing byte) bool {
-	if r.failed {
-		return false
-	}
-	if r.text[r.pos] != closing {
-		r.pos++
-		r.skipSpaces()
-	}
-	if r.pos < r.end && r.text[r.pos] == closing {
-		r.pos++
-		return false
-	}
-	return true
-}
-
-func (r *quickReader) afterFlowMember(closing byte) {
-	r.skipSpaces()
-	if r.pos == r.end || r.text[r.pos] != ',' && r.text[r.pos] != closing || len(r.items)+len(r.entries) > MaxNodes {
 		r.giveUp()
 	}
 }

@@ -77,15 +77,6 @@ func appendBreaks(text []byte, n int) []byte {
 	return text
 }
 
-func (r *quickReader) plainInFlow() object.Value {
-	rest := r.rest()
-	if size := strings.IndexAny(rest, ",[]{}?:#\t"); size > 0 && startsPlain(rest) {
-		r.pos += size
-		return resolve(strings.TrimRight(rest[:size], " "))
-	}
-	return r.giveUp()
-}
-
 // quoted reads a string that has to close within text.
 func (r *quickReader) quoted(text string) object.Value {
 	end := quotedEnd(text, r.pos)
@@ -93,7 +84,8 @@ func (r *quickReader) quoted(text string) object.Value {
 	if !ok {
 		return r.giveUp()
 	}
-	for r.end < end && r.nextLine() {
+	for r.next < end {
+		r.nextLine()
 	}
 	r.pos = end
 	return object.String(s)

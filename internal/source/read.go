@@ -100,8 +100,8 @@ func below(origin object.Origin, path object.Path) object.Origin {
 
 // value takes the objects out of a manifest or a list of them.
 func (r *reader) value(body object.Value, origin object.Origin) {
-	kind, items := body.Get("kind").Str(), body.Get("items")
-	itemKind, isList := strings.CutSuffix(kind, "List")
+	itemKind, isList := strings.CutSuffix(body.Get("kind").Str(), "List")
+	apiVersion, items := body.Get("apiVersion"), body.Get("items")
 	// A custom kind may end in List too, but then it has a name and no items.
 	if !isList || items.Type() != object.ListType && body.Get("metadata", "name").Exists() {
 		r.object(body, origin)
@@ -112,7 +112,7 @@ func (r *reader) value(body object.Value, origin object.Origin) {
 		if itemKind != "" && item.Type() == object.MapType && !item.Get("kind").Exists() {
 			item = item.With("kind", object.String(itemKind))
 			if !item.Get("apiVersion").Exists() {
-				item = item.With("apiVersion", body.Get("apiVersion"))
+				item = item.With("apiVersion", apiVersion)
 			}
 		}
 		if item.Get("kind").Str() == "List" {

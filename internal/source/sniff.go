@@ -30,7 +30,7 @@ const nested, topLevel = 1, 2
 var manifestKey = regexp.MustCompile(`^["']?(apiVersion|kind|metadata|items)["']?[ \t]*(:|\r?\n)`)
 
 func noteKey(keys map[string]int, text string, top bool) {
-	if text == "" || !strings.Contains(`"'akmi`, text[:1]) {
+	if text == "" || !strings.ContainsAny(text[:1], `"'akmi`) {
 		return
 	}
 	if match := manifestKey.FindStringSubmatch(text[:min(len(text), 32)]); match != nil {
@@ -72,9 +72,11 @@ func flowKeys(content string) map[string]int {
 		case c == '"':
 			noteKey(keys, content[pos:], depth == 1)
 			// A string that lacks its closing quote ends with its line.
-			end := quotedEnd(content, pos)
-			line, _ := lineAt(content[:end], pos)
-			pos += len(line) - 1
+			for pos++; pos < len(content) && content[pos] != '"' && content[pos] != '\n'; pos++ {
+				if content[pos] == '\\' {
+					pos++
+				}
+			}
 		case pos > 0 && !isNameByte(content[pos-1]):
 			noteKey(keys, content[pos:], depth == 1)
 		}

@@ -209,14 +209,13 @@ func (w writer) flow(v object.Value, indent int) string {
 		return brackets[:1] + pad + strings.Join(members, ", ") + pad + brackets[1:]
 	}
 	margin := strings.Repeat(" ", indent)
-	text := brackets[:1] + w.lineEnd()
 	for i, member := range members {
 		if i+1 < len(members) || w.oneIn(2) {
 			member += ","
 		}
-		text += margin + "  " + member + w.lineEnd()
+		members[i] = margin + "  " + member + w.lineEnd()
 	}
-	return text + margin + brackets[1:]
+	return brackets[:1] + w.lineEnd() + strings.Join(members, "") + margin + brackets[1:]
 }
 
 var plainWords = regexp.MustCompile(`^[a-zé][a-z./' ]*$`)
