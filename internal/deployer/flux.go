@@ -49,13 +49,14 @@ func fluxSays(o *object.Object, key, value string) bool {
 
 // find looks for an annotation or label on the object as it is applied.
 func (f Flux) find(o *object.Object, key, value string) (entry, bool) {
-	for _, c := range [...]carrier{annotation, label} {
-		found := f.CommonMetadata.Get(string(c)+"s", key)
+	common := readMetadata(f.CommonMetadata)
+	for c, entries := range metadataOf(o) {
+		found := common[c].Get(key)
 		if !found.Exists() {
-			found = o.Get("metadata", string(c)+"s", key)
+			found = entries.Get(key)
 		}
 		if strings.EqualFold(found.Str(), value) {
-			return entry{c, key, found.Str()}, true
+			return entry{carrier(c), key, found.Str()}, true
 		}
 	}
 	return entry{}, false

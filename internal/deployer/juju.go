@@ -27,7 +27,7 @@ func (Juju) Judge(o *object.Object, e Event) Verdict {
 	if e == Prune {
 		return spared("Juju deletes only when an application or a model is removed")
 	}
-	if marker, ok := jujuKeep.find(o); ok && jujuReadsLabel(o) {
+	if marker, ok := jujuKeep.find(metadataOf(o)); ok && jujuReadsLabel(o) {
 		return kept(marker.String())
 	}
 	return deleted("removing the application or its model deletes it")
@@ -49,7 +49,7 @@ func (Juju) Keep(o *object.Object) Keeping {
 		return k
 	}
 	const why = "Juju reads its keep label only on CRDs and custom resources"
-	if _, ok := jujuKeep.find(o); ok {
+	if _, ok := jujuKeep.find(metadataOf(o)); ok {
 		k.Miss.Why = why
 	}
 	k.Marker = ""

@@ -32,14 +32,21 @@ type Miss struct {
 }
 
 // carrier is the map in an object's metadata that holds a marker.
-type carrier string
+type carrier uint8
 
 const (
-	annotation carrier = "annotation"
-	label      carrier = "label"
+	annotation carrier = iota
+	label
 )
 
-func (c carrier) path() object.Path { return object.At("metadata", string(c)+"s") }
+func (c carrier) String() string { return [...]string{"annotation", "label"}[c] }
+
+// metadata is an object's annotations and labels, by carrier.
+type metadata [2]object.Value
+
+func readMetadata(v object.Value) metadata { return metadata{v.Get("annotations"), v.Get("labels")} }
+
+func metadataOf(o *object.Object) metadata { return readMetadata(o.Get("metadata")) }
 
 // entry is one annotation or label.
 type entry struct {
@@ -47,14 +54,12 @@ type entry struct {
 	key, value string
 }
 
-func (e entry) path() object.Path { return e.carrier.path().Key(e.key) }
+func (e entry) path() object.Path { return object.At("metadata", e.carrier.String()+"s", e.key) }
 
-func (e entry) String() string { return fmt.Sprintf("the %s %s: %s", e.carrier, e.key, e.value) }
+func (e entry) String() string { return "the " + e.carrier.String() + " " + e.key + ": " + e.value }
 
 // on reports whether o has exactly this entry.
-func (e entry) on(o *object.Object) bool {
-	return o.Get("metadata", string(e.carrier)+"s", e.key).Str() == e.value
-}
+func (e entry) on(o *object.Object) bool { return metadataOf(o)[e.carrier].Get(e.key).Str() == e.value }
 
 // dialect is one deployer's keep marker.
 type dialect struct {
@@ -87,10 +92,10 @@ func (d *dialect) valid(e entry) bool {
 	return e.value == d.value || d.holds != nil && d.holds(e.value)
 }
 
-// find returns the valid marker that o has.
-func (d *dialect) find(o *object.Object) (entry, bool) {
-	for _, c := range [...]carrier{annotation, label} {
-		if e := (entry{c, d.key, o.Get("metadata", string(c)+"s", d.key).Str()}); e.value != "" && d.valid(e) {
+// find returns the valid marker that an object has.
+func (d *dialect) find(meta metadata) (entry, bool) {
+	for c, entries := range meta {
+		if e := (entry{carrier(c), d.key, entries.Get(d.key).Str()}); e.value != "" && d.valid(e) {
 			return e, true
 		}
 	}
@@ -100,10 +105,10 @@ func (d *dialect) find(o *object.Object) (entry, bool) {
 // attempts returns whatever on o is meant as this marker, valid or not.
 func (d *dialect) attempts(o *object.Object) []entry {
 	var found []entry
-	for _, c := range [...]carrier{annotation, label} {
-		for key, value := range o.Get("metadata", string(c)+"s").Entries() {
+	for c, entries := range metadataOf(o) {
+		for key, value := range entries.Entries() {
 			if d.attempted(key, value.Text()) {
-				found = append(found, entry{c, key, value.Text()})
+				found = append(found, entry{carrier(c), key, value.Text()})
 			}
 		}
 	}
@@ -124,8 +129,7 @@ func (d *dialect) attempted(key, value string) bool {
 // TriesToKeep reports whether o has anything that is meant as a keep marker, of
 // any deployer. It is much cheaper than Keep.
 func TriesToKeep(o *object.Object) bool {
-	meta := o.Get("metadata")
-	for _, entries := range [...]object.Value{meta.Get("annotations"), meta.Get("labels")} {
+	for _, entries := range metadataOf(o) {
 		for key, value := range entries.Entries() {
 			if slices.ContainsFunc(dialects, func(d *dialect) bool { return d.attempted(key, value.Text()) }) {
 				return true

@@ -17,8 +17,9 @@ func (Unknown) Name() Name { return "unknown" }
 
 // Judge implements Deployer.
 func (u Unknown) Judge(o *object.Object, e Event) Verdict {
+	meta := metadataOf(o)
 	for _, d := range dialects {
-		if marker, ok := d.find(o); ok {
+		if marker, ok := d.find(meta); ok {
 			return kept(marker.String())
 		}
 	}
@@ -64,8 +65,10 @@ func (Unknown) Sync(o *object.Object) Sync {
 		}
 	}
 	// Argo CD also replaces on its sync options alone, and runs install hooks at every sync.
-	if argo := (ArgoCD{}).Sync(o).Replace; argo.When > s.Replace.When && (s.Hook == nil || s.Replace.When == ReplacedOnReinstall) {
-		s.Replace = argo
+	if s.Hook == nil && annotations.Get(argoOptionsKey).Exists() || s.Replace.When == ReplacedOnReinstall {
+		if argo := (ArgoCD{}).Sync(o).Replace; argo.When > s.Replace.When {
+			s.Replace = argo
+		}
 	}
 	return s
 }
@@ -79,7 +82,7 @@ func (u Unknown) Keep(o *object.Object) Keeping {
 		write = append(write, &kptDetach)
 	}
 	for _, d := range dialects {
-		if slices.Contains(write, d) || len(d.attempts(o)) > 0 {
+		if slices.Contains(write, d) || k.Miss != nil && len(d.attempts(o)) > 0 {
 			k.Edits = append(k.Edits, d.edits(o)...)
 		}
 	}
