@@ -13,7 +13,7 @@ var crNotKept = lint.Rule{
 			if !x.unmarked() {
 				return
 			}
-			loss, harm := stake(p, x)
+			loss, harm := stake(p, x.Node, x.holds)
 			f := x.notKept(loss)
 			switch facts := kinds.Describe(&x.Object); {
 			case facts.Protect != "":

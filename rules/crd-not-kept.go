@@ -13,7 +13,7 @@ var crdNotKept = lint.Rule{
 	Name: "crd-not-kept", Pack: lint.Keep, Severity: lint.Warning,
 	Check: func(p *lint.Pass) {
 		exposures(p.Graph, func(n *graph.Node) bool { return n.GroupKind == kinds.CRD }, func(x exposure) {
-			if loss, _ := stake(p, x); x.unmarked() {
+			if loss, _ := stake(p, x.Node, x.holds); x.unmarked() {
 				p.Report(x.notKept(loss))
 			}
 		})

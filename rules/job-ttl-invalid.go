@@ -72,7 +72,10 @@ func ttlFaults(n *graph.Node) (faults []ttlFault) {
 func meantSeconds(ttl object.Value) (int64, bool) {
 	text := strings.TrimSpace(ttl.Text())
 	seconds, err := strconv.ParseFloat(text, 64)
-	if err != nil {
+	if days, ok := strings.CutSuffix(text, "d"); ok {
+		seconds, err = strconv.ParseFloat(days, 64)
+		seconds *= (24 * time.Hour).Seconds()
+	} else if err != nil {
 		var d time.Duration
 		d, err = time.ParseDuration(text)
 		seconds = d.Seconds()

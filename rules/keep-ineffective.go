@@ -17,7 +17,7 @@ var keepIneffective = lint.Rule{
 		}
 		exposures(p.Graph, candidate, func(x exposure) {
 			miss := x.keeping.Miss
-			loss, harm := stake(p, x)
+			loss, harm := stake(p, x.Node, x.holds)
 			// Having the deployer skip an object has other uses than to keep it.
 			if miss == nil || x.defeated != nil || !harm && !applied(x.Node) {
 				return

@@ -110,16 +110,16 @@ func losing(loss string) string {
 }
 
 // stake returns what deleting an object destroys, and whether that is real harm.
-func stake(p *lint.Pass, x exposure) (loss string, harm bool) {
-	switch what, data := p.Graph.Data(x.Node); {
+func stake(p *lint.Pass, n *graph.Node, holds *contents) (loss string, harm bool) {
+	switch what, data := p.Graph.Data(n); {
 	case data:
 		return what, true
-	case x.GroupKind == kinds.CRD:
-		return "every " + cmp.Or(x.Get("spec", "names", "kind").Str(), "object of its kind") + " in the cluster", true
-	case x.GroupKind == kinds.Namespace && len(x.holds.data) > 0:
-		return "all that is in it, including " + sampled(x.holds.data), true
-	case kinds.Custom(x.GroupKind):
-		return "", p.Settings.AllCustomResources || p.Graph.Defines(x.GroupKind) && !kinds.Describe(&x.Object).Harmless
+	case n.GroupKind == kinds.CRD:
+		return "every " + cmp.Or(n.Get("spec", "names", "kind").Str(), "object of its kind") + " in the cluster", true
+	case n.GroupKind == kinds.Namespace && len(holds.data) > 0:
+		return "all that is in it, including " + sampled(holds.data), true
+	case kinds.Custom(n.GroupKind):
+		return "", p.Settings.AllCustomResources || p.Graph.Defines(n.GroupKind) && !kinds.Describe(&n.Object).Harmless
 	}
 	return "", false
 }

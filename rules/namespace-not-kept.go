@@ -15,7 +15,7 @@ var namespaceNotKept = lint.Rule{
 			if !x.unmarked() {
 				return
 			}
-			if loss, harm := stake(p, x); harm {
+			if loss, harm := stake(p, x.Node, x.holds); harm {
 				f := x.notKept(loss)
 				f.Related = related(x.holds.data, "Its data goes with the Namespace.")
 				p.Report(f)

@@ -13,7 +13,7 @@ var ownerMalformed = lint.Rule{
 		checkOwners(p, malformedOwner, func(n owned, o graph.Owner) lint.Finding {
 			f := lint.Finding{
 				Site:    lint.At(n.Node, o.Path),
-				Message: fmt.Sprintf("%s has an owner reference that the API server rejects. %s", n.ID, sentence(o.Reason)),
+				Message: fmt.Sprintf("%s has an owner reference that the API server rejects: %s.", n.ID, o.Reason),
 				Remedy:  "Remove the reference. Do not repair it: once it resolves, a uid that is not the live owner's gets the object deleted.",
 				Fix:     n.disown(p.Graph),
 			}
@@ -25,7 +25,7 @@ var ownerMalformed = lint.Rule{
 				if o.Block {
 					outcome += ", and a foreground deletion of the owner hangs"
 				}
-				f.Message = fmt.Sprintf("%s has an owner reference that never resolves. %s %s.", n.ID, sentence(o.Reason), outcome)
+				f.Message = fmt.Sprintf("%s has an owner reference that never resolves: %s. %s.", n.ID, o.Reason, outcome)
 			}
 			return f
 		})

@@ -13,7 +13,7 @@ var volumeNotKept = lint.Rule{
 	Name: "volume-not-kept", Pack: lint.Keep, Severity: lint.Warning,
 	Check: func(p *lint.Pass) {
 		exposures(p.Graph, isVolume, func(x exposure) {
-			loss, harm := stake(p, x)
+			loss, harm := stake(p, x.Node, x.holds)
 			if !harm || !x.unmarked() {
 				return
 			}
