@@ -37,6 +37,8 @@ func Text(data []byte, changes ...Change) (out []byte, refused []error) {
 		switch place := change.Place; {
 		case !lossless:
 			refused[i] = errors.New("the file is not valid UTF-16")
+		case len(file.Docs) == 1 && file.Docs[0].Err != nil:
+			refused[i] = file.Docs[0].Err
 		case place.Line > 0:
 			refused[i] = fmt.Errorf("the text at line %d is not plain YAML or JSON", place.Line)
 		case place.Doc < 0 || place.Doc >= len(file.Docs):

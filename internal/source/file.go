@@ -25,13 +25,13 @@ type File struct {
 // Open splits data into documents and parses none until it is needed.
 func Open(data []byte) *File {
 	f := &File{
-		text:     decodeLines(data),
 		outlines: outlines{large: map[part]*yaml.Node{}, items: map[int][]Document{}},
 		inline:   map[*yaml.Node]*File{},
 	}
-	if len(data) > MaxFileSize {
-		f.Docs = []Document{{Err: &Error{1, tooLarge}, Line: 1, End: len(f.text)}}
+	if isTooLarge(data) {
+		f.Docs = []Document{{Err: &Error{1, tooLarge}, Line: 1}}
 	} else {
+		f.text = decodeLines(data)
 		f.Docs = slices.Collect(split(f.text))
 	}
 	return f

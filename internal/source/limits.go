@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 const (
 	// MaxFileSize is the most bytes in a file.
 	MaxFileSize = 128 << 20
+	// MaxLines is the most lines in a file.
+	MaxLines = 10_000_000
 	// MaxDepth is the deepest nesting of maps and lists, with aliases expanded.
 	MaxDepth = 500
 	// MaxNodes is the most keys and values of one document that are held at once.
@@ -33,7 +36,7 @@ const (
 )
 
 var (
-	tooLarge         = fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
+	tooLarge         = fmt.Sprintf("the file is larger than the limit of %d MiB or %d lines", MaxFileSize>>20, MaxLines)
 	tooDeep          = fmt.Sprintf("maps and lists nest deeper than the limit of %d levels", MaxDepth)
 	tooManyNodes     = fmt.Sprintf("the document holds more than the limit of %d keys and values", MaxNodes)
 	tooManyDocuments = fmt.Sprintf("the file holds more than the limit of %d documents", MaxDocuments)
@@ -49,11 +52,15 @@ func (e *Error) isLimit() bool {
 	return false
 }
 
+func isTooLarge(data []byte) bool {
+	return len(data) > MaxFileSize || len(data) > MaxLines && max(bytes.Count(data, []byte("\n")), bytes.Count(data, []byte("\r"))) > MaxLines
+}
+
 // CheckLimits returns an error, which names the file and the limit, if data
 // must not be handed to a library that expands aliases or recurses without
 // bound. Other mistakes pass. Most files are cleared without being parsed.
 func CheckLimits(file string, data []byte) error {
-	if len(data) > MaxFileSize {
+	if isTooLarge(data) {
 		return fmt.Errorf("%s: %s", file, tooLarge)
 	}
 	text := decodeLines(data)
@@ -86,7 +93,7 @@ func (d *Document) checkLimits(budget *aliasBudget) *Error {
 		return nil
 	}
 	var root yaml.Node
-	if err := newDecoder(d.text).Decode(&root); err != nil {
+	if err := newDecoder(strings.NewReader(d.text)).Decode(&root); err != nil {
 		return &Error{d.contentLine(), reasonOf(err)}
 	}
 	d.place(&root, nil)

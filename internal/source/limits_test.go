@@ -67,6 +67,7 @@ func TestLimits(t *testing.T) {
 func TestLimitsOnWholeFiles(t *testing.T) {
 	for limit, data := range map[string][]byte{
 		"128 MiB":           make([]byte, source.MaxFileSize+1),
+		"10000000 lines":    []byte(strings.Repeat("\n", source.MaxLines+1)),
 		"1000000 documents": []byte(strings.Repeat("1\n---\n", source.MaxDocuments) + "a: b\n---\n" + secret("a")),
 	} {
 		gaps := source.Read("f.yaml", data, source.Options{}).Gaps

@@ -38,7 +38,7 @@ func (d *Document) parse(budget *aliasBudget) (*yaml.Node, *Error) {
 		}
 		return root, nil
 	}
-	root, err := decodeYAML(d.text)
+	root, err := decodeYAML(strings.NewReader(d.text))
 	if err != nil {
 		if looksLikeJSON(d.text[d.content:]) && strings.ContainsAny(d.text[d.content:d.content+1], "{[") {
 			return nil, d.jsonError()
@@ -80,12 +80,12 @@ const (
 var errTrailingText = errors.New("yaml: text follows the end of the document")
 
 // newDecoder counts lines from 2, because the library leaves line 1 out of its errors.
-func newDecoder(text string) *yaml.Decoder {
-	return yaml.NewDecoder(io.MultiReader(strings.NewReader("\n"), strings.NewReader(text)))
+func newDecoder(text io.Reader) *yaml.Decoder {
+	return yaml.NewDecoder(io.MultiReader(strings.NewReader("\n"), text))
 }
 
 // decodeYAML parses text that has to be one document.
-func decodeYAML(text string) (*yaml.Node, error) {
+func decodeYAML(text io.Reader) (*yaml.Node, error) {
 	decoder := newDecoder(text)
 	var doc, next yaml.Node
 	if err := decoder.Decode(&doc); err != nil {
@@ -161,22 +161,49 @@ const searchedBytes = 16 << 20
 
 // yamlError finds the line at fault. The library names the start of the
 // enclosing block, or no line at all, so this looks for the shortest run of
-// lines that fails in the same way.
+// lines that fails in the same way: no longer than the library needs to read,
+// and seldom much shorter.
 func (d *Document) yamlError(err error) *Error {
-	reason := reasonOf(err)
 	starts := newLineIndex(strings.TrimRight(d.text, " \t\r\n")).starts
 	named, _ := strconv.Atoi(libraryError.FindStringSubmatch(err.Error())[1]) // 0 if there is none
-	first, budget := min(max(named-2, 0), len(starts)-1), searchedBytes
-	line := first + sort.Search(len(starts)-1-first, func(i int) bool {
-		end := starts[first+i+1]
-		if budget -= end; budget < 0 {
-			return true
+	input := &lineReader{text: d.text}
+	_, _ = decodeYAML(input) // only to see how far it reads
+	last := min(input.lines, len(starts)-1)
+	first, budget := min(max(named-2, 0), last), searchedBytes
+	failsBy := func(line int) bool {
+		if budget -= starts[line+1]; budget < 0 {
+			return false
 		}
-		_, again := decodeYAML(d.text[:end])
+		_, again := decodeYAML(strings.NewReader(d.text[:starts[line+1]]))
 		return again != nil && again.Error() == err.Error()
-	})
+	}
+	if near := last - 8; near > first && !failsBy(near) {
+		first = near + 1
+	}
+	line := first + sort.Search(last-first, func(i int) bool { return failsBy(first + i) })
+
+	reason := reasonOf(err)
 	if text, _ := lineAt(d.text, starts[line]); strings.HasPrefix(text[indentOf(text):], "\t") && reason != tooDeep {
 		reason = "the line is indented with a tab"
 	}
 	return &Error{d.Line + line, reason}
+}
+
+// lineReader hands out no more than a line at a time, and counts the whole ones.
+type lineReader struct {
+	text  string
+	lines int
+}
+
+func (r *lineReader) Read(p []byte) (int, error) {
+	if r.text == "" {
+		return 0, io.EOF
+	}
+	n := min(len(p), len(r.text))
+	if i := strings.IndexByte(r.text[:n], '\n'); i >= 0 {
+		n, r.lines = i+1, r.lines+1
+	}
+	copy(p, r.text[:n])
+	r.text = r.text[n:]
+	return n, nil
 }

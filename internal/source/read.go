@@ -24,7 +24,7 @@ type Options struct {
 func Read(file string, data []byte, opts Options) object.Batch {
 	r := reader{file: file, opts: opts}
 	switch {
-	case len(data) > MaxFileSize:
+	case isTooLarge(data):
 		r.gap(1, fmt.Sprintf("%s was not read: %s. Split it, or exclude it.", file, tooLarge))
 	case isUnmarkedUTF16(data):
 		if text := string(bytes.ReplaceAll(data, []byte{0}, nil)); opts.Included || showsManifest(text[SkipTrivia(text, 0):]) {

@@ -117,6 +117,8 @@ func TestReadFindsTheBrokenLine(t *testing.T) {
 	}
 	runReadCases(t, []readCase{
 		{name: "indentation", text: around("data:\n  a: b\n  c: d\n e: f\ng: h"), want: at(13, "expected key")},
+		{name: "far into a long document", text: around("data:\n" + strings.Repeat("  a: "+strings.Repeat("b", 1000)+"\n", 1500) + " c: d\n" + strings.Repeat("e: f\n", 99)), want: at(1511, "expected key")},
+		{name: "quote that is open for long", text: around("a: 'b\n" + strings.Repeat("c: d\n", 99)), want: at(10, "never closed")},
 		{name: "second colon", text: around("data:\n  a: hunter2: c"), want: at(11, "mapping values")},
 		{name: "missing colon", text: around("data:\n  a: b\nhunter2\nc: d"), want: at(12, "expected ':'")},
 		{name: "tab", text: around("data:\n  a: b\n\tc: d"), want: at(12, "tab")},

@@ -54,7 +54,7 @@ func (d *Document) withoutSchemas() string {
 // every other line where it was. It returns data itself if there are none, and
 // UTF-8 otherwise. Mistakes inside a schema go with it.
 func BlankSchemas(data []byte) []byte {
-	if len(data) > MaxFileSize {
+	if isTooLarge(data) {
 		return data
 	}
 	text := decodeLines(data)

@@ -28,7 +28,7 @@ func Value(n *yaml.Node) (object.Value, error) {
 
 // Values reads each document of any YAML or JSON. Empty ones are skipped.
 func Values(data []byte) ([]object.Value, error) {
-	if len(data) > MaxFileSize {
+	if isTooLarge(data) {
 		return nil, errors.New(tooLarge)
 	}
 	var values []object.Value
