@@ -63,9 +63,14 @@ func (l *loader) focus(plans []*plan) []*plan {
 	l.render(touched)
 	s := &search{loader: l, plans: plans, clusters: map[string]bool{}, probes: map[string]map[probe]bool{}, crds: map[probe]bool{}, namespaces: map[namespaceNeed]bool{}}
 	for _, p := range touched {
+		// A missing Namespace is reported on the app's first object in it.
+		spoken := map[string]bool{}
 		for _, n := range p.app.Nodes {
 			if l.opts.Focus.Reported(n) {
-				s.require(n, p)
+				s.require(n, p, !spoken[n.Namespace])
+			}
+			if info, ok := kinds.Builtin(n.GroupKind); ok && info.Scope == kinds.Namespaced {
+				spoken[n.Namespace] = true
 			}
 		}
 	}
@@ -118,14 +123,15 @@ type namespaceNeed struct {
 	placed bool
 }
 
-func (s *search) require(n *graph.Node, p *plan) {
+func (s *search) require(n *graph.Node, p *plan, firstInNamespace bool) {
 	if n.App.Claim == graph.Snapshot {
 		return
 	}
 	cluster, placed, facts := n.App.Cluster, n.App.Claim == graph.Declared, kinds.Describe(&n.Object)
 	if s.probes[cluster] == nil {
-		s.probes[cluster] = map[probe]bool{{field: "ownerReferences"}: true} // any dependent
+		s.probes[cluster] = map[probe]bool{}
 	}
+	s.probes[cluster][dependentsOf(n.Name)] = true
 	switch {
 	case n.Get("metadata", "ownerReferences").Exists():
 		s.everything = true
@@ -149,7 +155,10 @@ func (s *search) require(n *graph.Node, p *plan) {
 	if kinds.Custom(n.GroupKind) {
 		s.crds[probe{field: n.Kind}] = true
 	}
-	names := []string{namespace}
+	var names []string
+	if firstInNamespace {
+		names = append(names, namespace)
+	}
 	for _, target := range kinds.TargetNamespaces(&n.Object) {
 		names = append(names, target.Text)
 	}
@@ -160,6 +169,23 @@ func (s *search) require(n *graph.Node, p *plan) {
 			s.namespaces[namespaceNeed{name, cluster, placed}] = true
 		}
 	}
+}
+
+// dependentsOf probes for owner references, in which a name stays as it is written.
+func dependentsOf(name string) probe { return probe{field: "ownerReferences", namespace: name} }
+
+// followDependents renders the whole of each cluster in which a reported object
+// owns another, as that may own more.
+func (s *search) followDependents() {
+	owning := map[string]bool{}
+	for _, p := range s.plans {
+		for _, n := range p.app.Nodes {
+			for _, ref := range n.Get("metadata", "ownerReferences").Items() {
+				owning[p.app.Cluster] = owning[p.app.Cluster] || s.probes[p.app.Cluster][dependentsOf(ref.Get("name").Str())]
+			}
+		}
+	}
+	s.render(slices.DeleteFunc(slices.Clone(s.plans), func(p *plan) bool { return !owning[p.app.Cluster] }))
 }
 
 func (s *search) run() {
@@ -192,6 +218,7 @@ func (s *search) run() {
 		return nil
 	})
 	s.render(slices.DeleteFunc(needed, func(p *plan) bool { return p == nil }))
+	s.followDependents()
 	if !s.findNamespaces(texts) {
 		s.render(s.plans)
 	}

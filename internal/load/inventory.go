@@ -86,11 +86,15 @@ func (l *loader) scan() {
 		if l.ctx.Err() != nil {
 			return s
 		}
-		data, err := fs.ReadFile(l.repo.FS, file)
+		from, loose := l.repo.FS, l.mayBeLoose(file)
+		if loose {
+			from = l.disk
+		}
+		data, err := fs.ReadFile(from, file)
 		s.marks = marksOf(data)
 		_, inChart := nearest(l.charts, file)
 		declares := s.marks&(definesApps|holdsSource) != 0 && !inChart && !l.excluded(file)
-		if declares || l.mayBeLoose(file) {
+		if declares || loose {
 			batch := l.repo.reads.get(readKey{file: file}, func() object.Batch { return parse(file, data, err, false) })
 			if declares && !isExport(batch.Objects) {
 				s.written = batch.Objects

@@ -9,6 +9,7 @@ package load
 
 import (
 	"context"
+	"io/fs"
 	"sync"
 
 	"github.com/prunelint/prunelint/internal/config"
@@ -39,6 +40,8 @@ type loader struct {
 	opts Options
 	pool pool
 	repo *volume
+	// disk is the repository without the cache, for files that are read only once.
+	disk fs.FS
 	inventory
 	origins origins
 
@@ -61,6 +64,7 @@ func Repository(ctx context.Context, tree repo.Tree, opts Options) (*graph.Graph
 		defer opts.Helm.Close()
 	}
 	l := &loader{ctx: ctx, opts: opts, pool: newPool()}
+	l.disk, tree.FS = tree.FS, &cachedFS{FS: tree.FS}
 	l.repo = l.newVolume(tree, nil)
 	l.takeInventory()
 	l.origins = newOrigins(tree.Remotes)

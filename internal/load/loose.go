@@ -1,7 +1,10 @@
 package load
 
 import (
+	"bytes"
 	"context"
+	"io/fs"
+	"path"
 	"regexp"
 	"slices"
 
@@ -25,6 +28,7 @@ func (j looseFile) entries() (files, kustomizations, charts []string) {
 // looseUnits returns a unit for each remaining file that has something to say.
 func (l *loader) looseUnits() []*unit {
 	var listed memo[string, map[object.ID]bool]
+	names := l.unlistedNames()
 	variables := mayFillVariables(l.defaultDeployer())
 	units := collect(l.pool, l.manifests, func(file string) *unit {
 		if l.ctx.Err() != nil || !l.mayBeLoose(file) {
@@ -36,7 +40,7 @@ func (l *loader) looseUnits() []*unit {
 		} else if dir, ok := nearest(l.kustomizations, file); ok {
 			batch = without(batch, func(o *object.Object) bool {
 				return looksLikePatch(o, relative(file, dir)) ||
-					listed.get(dir, func() map[object.ID]bool { return l.listedBy(dir) })[withoutNamespace(o.ID)]
+					listed.get(dir, func() map[object.ID]bool { return l.listedBy(dir, names[dir]) })[withoutNamespace(o.ID)]
 			})
 		}
 		if len(batch.Objects)+len(batch.Gaps)+len(batch.Faults) == 0 {
@@ -60,12 +64,32 @@ func looksLikePatch(o *object.Object, name string) bool {
 	return patchName.MatchString(name)
 }
 
-// listedBy returns the objects in the files that a kustomization is built from.
-// An unlisted namesake beside it is an unused patch or a retired copy.
-func (l *loader) listedBy(dir string) map[object.ID]bool {
+// unlistedNames returns, for each kustomization, the names of the objects that
+// lie beside it unlisted.
+func (l *loader) unlistedNames() map[string][]string {
+	names := map[string][]string{}
+	for _, file := range l.manifests {
+		if dir, ok := nearest(l.kustomizations, file); ok && l.mayBeLoose(file) {
+			for _, o := range l.repo.read(file, false).Objects {
+				names[dir] = append(names[dir], o.Name)
+			}
+		}
+	}
+	return names
+}
+
+// listedBy returns the objects that a kustomization lists, or at least those with
+// one of the names. An unlisted namesake is an unused patch or a retired copy.
+func (l *loader) listedBy(dir string, names []string) map[object.ID]bool {
+	const worthSearching = 32 // more names take longer to look for than the file to parse
 	ids := map[object.ID]bool{}
 	l.repo.inputs(build{kustomize.Request{Dir: dir}}, func(file string) {
-		if _, inChart := nearest(l.charts, file); mayBeManifest(file) && !inChart {
+		if _, inChart := nearest(l.charts, file); !mayBeManifest(file) || inChart || l.kustomizations[path.Dir(file)] == file {
+			return
+		}
+		data, _ := fs.ReadFile(l.repo.FS, file) // the build reports the error
+		data = narrow(data)
+		if len(names) > worthSearching || slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(data, []byte(name)) }) {
 			for _, o := range l.repo.read(file, false).Objects {
 				ids[withoutNamespace(o.ID)] = true
 			}

@@ -25,18 +25,24 @@ type text map[string]bool
 // that can give any object at all.
 const anyName, anyObject = "<name>", "<object>"
 
+// hashed, before a kind, says that the names of some objects of it end in a hash.
+const hashed = "<hashed>"
+
 // renaming are the kustomization fields that give an object a name which no file spells out.
-var renaming = []string{"namePrefix", "nameSuffix", "configMapGenerator", "secretGenerator", "PrefixSuffixTransformer", "PrefixTransformer", "SuffixTransformer"}
+var renaming = []string{"namePrefix", "nameSuffix", "PrefixSuffixTransformer", "PrefixTransformer", "SuffixTransformer"}
 
 // composing are those that can build any value from parts.
 var composing = []string{"delimiter", "vars"}
+
+// replacing marks a file that is no kustomization, but holds replacements for one.
+const replacing = "fieldPaths"
 
 // generating gives the kinds that no file need mention.
 var generating = map[string]string{"configMapGenerator": "ConfigMap", "secretGenerator": "Secret", "ConfigMapGenerator": "ConfigMap", "SecretGenerator": "Secret"}
 
 func newTexts(l *loader, words []string) *texts {
 	t := &texts{loader: l, wanted: map[string]bool{}}
-	for _, word := range slices.Concat(words, renaming, composing, slices.Collect(maps.Keys(generating))) {
+	for _, word := range slices.Concat(words, renaming, composing, []string{replacing}, slices.Collect(maps.Keys(generating))) {
 		for token := range tokens(word) {
 			t.wanted[token] = true
 		}
@@ -70,6 +76,17 @@ func (t *texts) wordsIn(data string) []string {
 	return slices.Collect(maps.Keys(found))
 }
 
+func (t *texts) wordsOf(file string) []string {
+	return t.files.get(file, func() []string {
+		data, _ := fs.ReadFile(t.repo.FS, file) // what cannot be read renders nothing
+		words := t.wordsIn(string(narrow(data)))
+		if slices.Contains(kustomizationNames, path.Base(file)) || slices.Contains(words, replacing) {
+			return words
+		}
+		return slices.DeleteFunc(words, func(word string) bool { return slices.Contains(composing, word) })
+	})
+}
+
 func (t *texts) of(p *plan) text {
 	return t.apps.get(p, func() text {
 		words := t.wordsIn(p.namespace)
@@ -79,13 +96,13 @@ func (t *texts) of(p *plan) text {
 		found := text{anyName: t.hasCharts(p), anyObject: t.hasCharts(p) && len(t.opts.Config.Charts) > 0}
 		for _, file := range p.inputs() {
 			found[anyObject] = found[anyObject] || hasExtension(file, ".tgz")
-			words = append(words, t.files.get(file, func() []string {
-				data, _ := fs.ReadFile(t.repo.FS, file) // what cannot be read renders nothing
-				return t.wordsIn(string(narrow(data)))
-			})...)
+			words = append(words, t.wordsOf(file)...)
 		}
 		for _, word := range words {
-			found[word], found[generating[word]] = true, true
+			found[word] = true
+			if kind, ok := generating[word]; ok {
+				found[kind], found[hashed+kind] = true, true
+			}
 			found[anyName] = found[anyName] || slices.Contains(composing, word)
 		}
 		return found
@@ -102,7 +119,7 @@ func (t text) mayHold(p probe) bool {
 		}
 		return true
 	}
-	named := has(p.namespace) && (has(p.name) || slices.ContainsFunc(renaming, has))
+	named := has(p.namespace) && (has(p.name) || slices.ContainsFunc(renaming, has) || t[hashed+p.field])
 	return t[anyObject] || has(p.field) && (named || t[anyName])
 }
 
