@@ -7,7 +7,8 @@ IMAGE_ARCH ?= $(shell go env GOARCH)
 IMAGE ?= prunelint:local
 # Where both write.
 DIST ?= dist
-# How long `make fuzz` runs each target.
+# Where `make fuzz` looks for targets, and how long it runs each.
+FUZZ_PACKAGES ?= ./...
 FUZZTIME ?= 1m
 # More arguments for `go test` in `make e2e`, and for the program of `make bench`.
 E2E_FLAGS ?=
@@ -39,7 +40,7 @@ bench: build
 	go -C tools run ./bench -prunelint ../bin/prunelint $(BENCH_FLAGS)
 
 fuzz:
-	@set -e; for package in $$(go list ./...); do \
+	@set -e; for package in $$(go list $(FUZZ_PACKAGES)); do \
 		listed=$$(go test -list '^Fuzz' $$package); \
 		for target in $$(echo "$$listed" | grep '^Fuzz'); do \
 			echo "$$package $$target"; \
