@@ -75,7 +75,8 @@ func (l *layer) aimAt(target *object.Object) (patchAim, error) {
 		selected, err := l.set.selected(&selector)
 		return err == nil && slices.Equal(selected, items)
 	}
-	if !id.IsClusterScoped() && (id.Namespace != "" || !selectsOne()) {
+	seesAll := !l.set.mayLack && l.Kind != types.ComponentKind
+	if !id.IsClusterScoped() && (id.Namespace != "" || !seesAll || !selectsOne()) {
 		selector.Namespace = regexp.QuoteMeta(id.EffectiveNamespace())
 	}
 	o, ok := l.snapshot(items[0])
@@ -120,7 +121,7 @@ func (aim patchAim) entryEdits(patches object.Value, patch string) []object.Edit
 func patchFor(body object.Value, edits []object.Edit) (string, error) {
 	var patch object.Value
 	var err error
-	if slices.ContainsFunc(edits, func(e object.Edit) bool { return !merges(e) }) {
+	if slices.ContainsFunc(edits, func(e object.Edit) bool { return !merges(body, e) }) {
 		patch, err = operationsFor(body, edits)
 	} else {
 		patch, err = object.Map(
@@ -134,9 +135,11 @@ func patchFor(body object.Value, edits []object.Edit) (string, error) {
 	return yaml.String(source.Node(patch))
 }
 
-// merges reports whether an edit sets a scalar below maps alone.
-func merges(e object.Edit) bool {
-	return e.Op == object.SetOp && e.Value.Exists() && e.Value.Type() < object.ListType &&
+// merges reports whether an edit sets a scalar below maps alone. A merge keeps the
+// quotes of the value that it replaces, so it cannot change a type.
+func merges(body object.Value, e object.Edit) bool {
+	old := body.At(e.Path)
+	return e.Op == object.SetOp && e.Value.Exists() && e.Value.Type() < object.ListType && (!old.Exists() || old.Type() == e.Value.Type()) &&
 		!slices.ContainsFunc(e.Path.Steps(), func(s object.Step) bool { return s.IsIndex })
 }
 

@@ -29,7 +29,7 @@ nameSuffix: -base
 ---
 {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: a-x.io}}
 ---
-{apiVersion: batch/v1, kind: Job, metadata: {name: j, ownerReferences: [{name: o}], annotations: {a: b}}, spec: {list: [1]}}
+{apiVersion: batch/v1, kind: Job, metadata: {name: j, ownerReferences: [{name: o}], annotations: {a: b}}, spec: {list: [1], quoted: "5"}}
 ---
 {apiVersion: batch/v1, kind: Job, metadata: {name: j, namespace: other}}
 `
@@ -91,6 +91,7 @@ func TestAddPatchMakesEveryEdit(t *testing.T) {
 		{object.Remove(object.AnnotationPath("a")), object.Set(object.AnnotationPath("c/d"), object.String("true"))},
 		{object.Append(object.At("spec", "list"), object.Int(2)), object.Append(object.At("spec", "new", "list"), object.Int(3))},
 		{object.Set(object.At("spec", "list").Index(0), object.Int(2))},
+		{object.Set(object.At("spec", "quoted"), object.Int(5))},
 	} {
 		addPatches(t, edits, 4)
 	}

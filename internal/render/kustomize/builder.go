@@ -25,8 +25,8 @@ import (
 // The limits on one build.
 const (
 	timeLimit = 30 * time.Second
-	// maxGrowth bounds the YAML nodes that a build makes beyond those written in
-	// its files: by aliases, by reading a file again, and by copying fields.
+	// maxGrowth bounds the YAML nodes that a build makes beyond twice those written
+	// in its files: by aliases, by reading a file again, and by changing objects.
 	maxGrowth = 2_000_000
 )
 

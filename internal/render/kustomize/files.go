@@ -12,6 +12,7 @@ import (
 
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/repo"
+	"github.com/prunelint/prunelint/internal/source"
 )
 
 var (
@@ -187,4 +188,28 @@ func (l *layer) load(entry string, at object.Place) (file string, data []byte, e
 		data, err = l.read(file)
 	}
 	return file, data, err
+}
+
+// loadValue returns the path and first document of the file that an entry names.
+func (l *layer) loadValue(entry string, at object.Place) (string, object.Value, error) {
+	file, data, err := l.load(entry, at)
+	if err != nil {
+		return "", object.Value{}, err
+	}
+	value, err := firstValue(data)
+	switch {
+	case err != nil:
+		err = fault("Correct its syntax.", "%q cannot be read: %v.", entry, err)
+	case value.Get("sops", "mac").Exists():
+		err = encrypted(file)
+	}
+	return file, value, err
+}
+
+func firstValue(data []byte) (object.Value, error) {
+	values, err := source.Values(data)
+	if len(values) == 0 {
+		return object.Value{}, err
+	}
+	return values[0], nil
 }

@@ -47,11 +47,13 @@ func (l *layer) generateData(args types.SecretArgs, secret bool, at object.Place
 	for _, e := range dataFiles(args.KvPairSources, at) {
 		_, data, err := l.load(e.value, e.at)
 		if err != nil {
-			p := explain(err, "The file cannot be read")
-			if !p.isGap() && (secret || isEnvFile(e.value)) && errors.Is(l.locate(l.dir, e.value).err, fs.ErrNotExist) {
-				p = notInGit(e.value)
+			switch missing := errors.Is(l.locate(l.dir, e.value).err, fs.ErrNotExist); {
+			case missing && secret: // the entry is not quoted, as it may be a misplaced literal
+				err = gap("A file of the Secret %s is not in the repository, so what it holds is unknown.", args.Name)
+			case missing && isEnvFile(e.value):
+				err = notInGit(e.value)
 			}
-			l.report(e.at, p)
+			l.report(e.at, explain(err, "The file cannot be read"))
 			partial = true
 			args.FileSources = slices.DeleteFunc(args.FileSources, func(written string) bool { return withoutKey(written) == e.value })
 		}
@@ -125,7 +127,7 @@ func (l *layer) addGenerated(it *item) {
 		l.report(at, fault("Give the key a name.", "The generator cannot be merged into %s, as one of its keys is empty.", it))
 	default:
 		existing[0].partial = existing[0].partial || it.partial
-		err := existing[0].change(func(m resmap.ResMap) error {
+		err := l.change(existing[0], func(m resmap.ResMap) error {
 			generated := resmap.New()
 			return errors.Join(generated.Append(it.res), m.AbsorbAll(generated))
 		})

@@ -37,7 +37,7 @@ func (b *Builder) kustomization(file string) kustomization {
 func parseKustomization(file string, data []byte) kustomization {
 	k := kustomization{file: file}
 	if fields, err := firstValue(data); err != nil {
-		k.problems = brokenDocuments(file, data)
+		k.problems = failingTheBuild(brokenDocuments(file, data))
 	} else {
 		k.fields = validFields(withPatchPaths(fields), object.Place{File: file}, &k.problems)
 	}
@@ -149,10 +149,7 @@ func declare(k kustomization, edit object.Value, editPlace object.Place) declara
 		case object.ListType:
 			value = object.List(append(itemsOf(own), itemsOf(value)...)...)
 		case object.MapType:
-			for name, entry := range value.Entries() {
-				own = own.With(name, entry)
-			}
-			value = own
+			value = own.Merge(value)
 		default:
 			if value.Text() == "" {
 				continue

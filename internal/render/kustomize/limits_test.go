@@ -141,11 +141,14 @@ func TestGrowthPastTheLimit(t *testing.T) {
 	for name, archive := range map[string]string{
 		"bases": "-- kustomization.yaml --\nresources: [d40]\n-- d0/kustomization.yaml --\nresources: [../a.yaml]\n" +
 			lines(40, "-- d%[1]d/kustomization.yaml --\nresources: [../d%[2]d, ../d%[2]d]"),
+		"annotations": "-- kustomization.yaml --\nresources: [b.yaml]\ncommonAnnotations: {a: " + strings.Repeat("x", 100_000) + "}\n-- b.yaml --\n" +
+			lines(40, "---\n{apiVersion: v1, kind: A, metadata: {name: a%[1]d}}"),
 		"copies": "-- kustomization.yaml --\nresources: [a.yaml]\npatches: [{path: p.yaml, target: {name: a}}]\n-- p.yaml --\n" +
 			lines(40, "- {op: copy, from: /spec, path: /spec/a%[1]d}"),
 		"replacements": "-- kustomization.yaml --\nresources: [a.yaml]\nreplacements:\n" +
 			lines(40, "- {source: {name: a, fieldPath: spec}, targets: [{select: {name: a}, fieldPaths: [spec.a%[1]d], options: {create: true}}]}"),
 		"targets": "-- kustomization.yaml --\nresources: [a.yaml]\nreplacements:\n- source: {name: a, fieldPath: spec}\n  targets:\n" +
+			"  - {select: {name: a}, fieldPaths: [metadata.extra], options: {create: true}}\n" +
 			lines(40, "  - {select: {name: a}, fieldPaths: [spec.a%[1]d], options: {create: true}}"),
 	} {
 		builder := NewBuilder(filesOf(big+archive), Hooks{})

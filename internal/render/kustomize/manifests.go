@@ -25,16 +25,16 @@ type manifests struct {
 	size, weight int
 	// blanked says that CRD schemas were left out.
 	blanked bool
-	// problems are those of documents that were left out, and err is that of the whole.
+	// problems are those of documents that were left out, and err is
+	// reported at the entry.
 	problems object.Batch
 	err      error
 }
 
 // document is one object, with aliases expanded, or a JSON patch.
 type document struct {
-	node   *yaml.Node
-	place  object.Place
-	weight int
+	node  *yaml.Node
+	place object.Place
 	// lacks names the first field that kustomize needs and does not find.
 	lacks      string
 	operations object.Value
@@ -94,6 +94,15 @@ func brokenDocuments(file string, data []byte) object.Batch {
 	return broken
 }
 
+// failingTheBuild recasts the faults of text that is no manifest.
+func failingTheBuild(problems object.Batch) object.Batch {
+	problems.Faults = slices.Clone(problems.Faults)
+	for i := range problems.Faults {
+		problems.Faults[i].Kind = object.RenderFailed
+	}
+	return problems
+}
+
 // parseInline reads the YAML in the string at at.
 func parseInline(text string, at object.Place) *manifests {
 	m := &manifests{size: len(text)}
@@ -144,7 +153,7 @@ func (m *manifests) addObject(root *yaml.RNode, at object.Place) {
 		}
 		return
 	}
-	doc := document{node: root.YNode(), place: at, weight: weigh(root.YNode())}
+	doc := document{node: root.YNode(), place: at}
 	name := metadataAt(root, "name")
 	if kind == "" {
 		doc.lacks = "kind"
@@ -153,11 +162,11 @@ func (m *manifests) addObject(root *yaml.RNode, at object.Place) {
 	}
 	const sealed = "ENC["
 	if root.Field("sops") != nil && (doc.lacks != "" || strings.HasPrefix(kind, sealed) || strings.HasPrefix(name, sealed)) {
-		encrypted(at.File).addTo(&m.problems, at)
+		m.err = encrypted(at.File)
 		return
 	}
 	m.docs = append(m.docs, doc)
-	m.weight += doc.weight
+	m.weight += weigh(doc.node)
 }
 
 func encrypted(file string) problem {
@@ -180,85 +189,4 @@ func dropComments(n *yaml.Node) (hasAliases bool) {
 		hasAliases = dropComments(child) || hasAliases
 	}
 	return hasAliases
-}
-
-// takeProblems reports what is wrong with text that the entry at at names.
-func (l *layer) takeProblems(m *manifests, at object.Place) (found bool) {
-	if m.err != nil {
-		l.lose(at, m.err)
-	}
-	return l.lack(m.problems) || m.err != nil
-}
-
-func (l *layer) addFile(e entry[string]) {
-	file, err := l.open(e.value, e.at)
-	if err != nil {
-		l.lose(e.at, err)
-		return
-	}
-	m := l.parsed(manifestKey{file, l.wholeFiles[file]})
-	if m.blanked {
-		l.blanked[file] = true
-	}
-	if l.reads[file] > 1 {
-		l.grow(m.weight)
-	} else {
-		l.grow(m.weight - m.size)
-	}
-	l.addManifests(m, e.at)
-}
-
-func (l *layer) addManifests(m *manifests, at object.Place) {
-	l.takeProblems(m, at)
-	for _, doc := range m.docs {
-		if l.halted() {
-			return
-		}
-		res := newResource(yaml.CopyYNode(doc.node))
-		switch {
-		case doc.lacks == "" || doc.lacks != "kind" && l.set.ofConfigs:
-		case metadataAt(&res.RNode, "generateName") != "" && doc.lacks != "kind":
-			l.report(doc.place, fault("Give it a name.", "The %s has only a generateName, which kustomize refuses.", res.GetKind()))
-		default:
-			l.lose(doc.place, fault("Add it, or take the file out of the kustomization.", "The document has no %s, which kustomize needs.", doc.lacks))
-			continue
-		}
-		l.set.items = append(l.set.items, &item{res: res, origin: object.Origin{Place: doc.place, Kustomization: l.file}})
-	}
-}
-
-// needSchemas starts the build again if a step may have failed on these objects
-// only because their schemas were left out.
-func (b *build) needSchemas(items []*item) (again bool) {
-	for _, it := range items {
-		if file := it.origin.File; it.id().Kind == crdKind && b.blanked[file] {
-			b.wholeFiles[file], again = true, true
-			b.stop(errStartAgain)
-		}
-	}
-	return again
-}
-
-// loadValue returns the path and first document of the file that an entry names.
-func (l *layer) loadValue(entry string, at object.Place) (string, object.Value, error) {
-	file, data, err := l.load(entry, at)
-	if err != nil {
-		return "", object.Value{}, err
-	}
-	value, err := firstValue(data)
-	switch {
-	case err != nil:
-		err = fault("Correct its syntax.", "%q cannot be read: %v.", entry, err)
-	case value.Get("sops", "mac").Exists():
-		err = encrypted(file)
-	}
-	return file, value, err
-}
-
-func firstValue(data []byte) (object.Value, error) {
-	values, err := source.Values(data)
-	if len(values) == 0 {
-		return object.Value{}, err
-	}
-	return values[0], nil
 }

@@ -60,7 +60,7 @@ func (l *layer) patch(e patchEntry) {
 		l.skip(e.at, err)
 		return
 	}
-	if l.takeProblems(text, e.at) {
+	if l.takeProblems(text.err, failingTheBuild(text.problems), e.at) {
 		l.set.mayDiffer = true
 	}
 	docs := text.docs
@@ -113,8 +113,7 @@ func (l *layer) applyMergePatch(e patchEntry, doc document) {
 			break
 		}
 		l.loadOpenAPI()
-		l.grow(doc.weight)
-		err := it.change(func(m resmap.ResMap) error {
+		err := l.change(it, func(m resmap.ResMap) error {
 			if e.Target == nil && !e.legacy {
 				return it.res.ApplySmPatch(patch.DeepCopy())
 			}
@@ -198,14 +197,12 @@ func batches(patch object.Value) []operations {
 
 // operate applies ops to an object, or reports the one that fails.
 func (l *layer) operate(it *item, ops operations, doc document, keepID bool) (ok bool) {
-	weight := weigh(it.res.YNode())
-	err := it.change(func(resmap.ResMap) error {
+	err := l.change(it, func(resmap.ResMap) error {
 		if keepID && ops.first == 0 {
 			it.res.StorePreviousId()
 		}
 		return applyOperations(it.res, ops.list)
 	})
-	l.grow(weigh(it.res.YNode()) - weight)
 	if err == nil {
 		return true
 	}

@@ -1,12 +1,12 @@
 package kustomize
 
 import (
-	"regexp"
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/filters/replacement"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
+	"sigs.k8s.io/kustomize/kyaml/utils"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/prunelint/prunelint/internal/object"
@@ -56,8 +56,15 @@ func (l *layer) replace(r types.Replacement, at object.Place) {
 			return
 		}
 	}
-	items := l.set.replacementItems(r.Targets, sources)
-	for _, part := range parts(r, sources) {
+	items, parts := l.set.targeted(r.Targets), []types.Replacement{r}
+	if len(sources) > 0 {
+		if slices.Contains(items, sources[0]) && canCompound(r, sources[0]) {
+			parts = byField(r)
+		}
+		// A source that is declared twice counts once.
+		items = append(slices.DeleteFunc(items, func(it *item) bool { return slices.Contains(sources, it) }), sources[0])
+	}
+	for _, part := range parts {
 		err := l.copyField(part, items)
 		if l.halted() {
 			return
@@ -73,8 +80,8 @@ func (l *layer) replace(r types.Replacement, at object.Place) {
 	}
 }
 
-// replacementItems returns the first source and the objects that targets may select.
-func (s *set) replacementItems(targets []*types.TargetSelector, sources []*item) []*item {
+// targeted returns the objects that targets may select.
+func (s *set) targeted(targets []*types.TargetSelector) []*item {
 	var selectors []*types.TargetSelectorRegex
 	for _, target := range targets {
 		if target != nil && target.Select != nil {
@@ -83,38 +90,45 @@ func (s *set) replacementItems(targets []*types.TargetSelector, sources []*item)
 			}
 		}
 	}
-	items := s.having(func(id resid.ResId) bool {
+	return s.having(func(id resid.ResId) bool {
 		return slices.ContainsFunc(selectors, func(s *types.TargetSelectorRegex) bool { return s.Selects(id) })
 	})
-	items = slices.DeleteFunc(items, func(it *item) bool { return slices.Contains(sources, it) })
-	return append(items, sources[:min(len(sources), 1)]...)
 }
 
-// parts splits a replacement by target field, so that one which copies a field
-// into itself is stopped before it doubles too often. One that may change what
-// its source selects stays whole.
-func parts(r types.Replacement, sources []*item) []types.Replacement {
-	var split []types.Replacement
+// canCompound reports whether r copies more than a plain scalar, so that its
+// source doubles each time that it is written to.
+func canCompound(r types.Replacement, source *item) bool {
+	var field *yaml.RNode
+	_ = guarded(func() (err error) { // the replacement itself fails on a bad path
+		field, err = source.res.Pipe(yaml.Lookup(utils.SmarterPathSplitter(r.Source.FieldPath, ".")...))
+		return err
+	})
+	return r.Source.FieldPath != "" && !field.IsNil() && field.YNode().Kind != yaml.ScalarNode ||
+		slices.ContainsFunc(r.Targets, func(t *types.TargetSelector) bool { return t != nil && t.Options != nil && t.Options.Delimiter != "" })
+}
+
+// byField splits a long replacement by target field, so that growth is seen after
+// each. A short one stays whole, as one field may change what selects the next.
+func byField(r types.Replacement) []types.Replacement {
+	const short = 4
+	var parts []types.Replacement
 	for _, target := range r.Targets {
-		if len(sources) == 0 || target == nil || len(target.FieldPaths) == 0 {
-			return []types.Replacement{r}
+		part := r
+		if part.Targets = []*types.TargetSelector{target}; target == nil || len(target.FieldPaths) == 0 {
+			parts = append(parts, part)
+			continue
 		}
 		for _, field := range target.FieldPaths {
-			if identityField.MatchString(field) {
-				return []types.Replacement{r}
-			}
-			part, one := r, *target
+			one := *target
 			one.FieldPaths, part.Targets = []string{field}, []*types.TargetSelector{&one}
-			split = append(split, part)
+			parts = append(parts, part)
 		}
 	}
-	if len(split) == 0 {
+	if len(parts) <= short {
 		return []types.Replacement{r}
 	}
-	return split
+	return parts
 }
-
-var identityField = regexp.MustCompile(`^\.?(apiVersion|kind|metadata)\b`)
 
 func (b *build) copyField(r types.Replacement, items []*item) error {
 	nodes := make([]*yaml.RNode, len(items))

@@ -50,10 +50,11 @@ func (it *item) String() string { return describe(it.ids()[0]) }
 
 func describe(id resid.ResId) string { return id.Kind + " " + id.Name }
 
-// change runs f on a map that holds this object alone. On a map of all objects,
+// change runs f on a map that holds one object alone. On a map of all objects,
 // kustomize would compare each with every other.
-func (it *item) change(f func(resmap.ResMap) error) error {
+func (b *build) change(it *item, f func(resmap.ResMap) error) error {
 	before, node := it.ids(), it.res.YNode()
+	weight := weigh(node)
 	err := guarded(func() error {
 		m := resmap.New()
 		if err := m.Append(it.res); err != nil {
@@ -73,6 +74,7 @@ func (it *item) change(f func(resmap.ResMap) error) error {
 	if err != nil { // kustomize empties an object that it fails on
 		it.res, it.knownIDs = newResource(node), before
 	}
+	b.grow(weigh(it.res.YNode()) - weight)
 	return err
 }
 

@@ -72,7 +72,7 @@ func (l *layer) eachOf(items []*item, at object.Place, t resmap.Transformer) {
 		if l.halted() {
 			return
 		}
-		if err := it.change(t.Transform); err != nil && !reported {
+		if err := l.change(it, t.Transform); err != nil && !reported {
 			l.failed(at, explain(err, "The entry cannot be applied to "+it.String()))
 			reported = true
 		}

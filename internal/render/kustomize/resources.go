@@ -1,0 +1,63 @@
+package kustomize
+
+import (
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// takeProblems reports what is wrong with text that the entry at at names.
+func (l *layer) takeProblems(err error, problems object.Batch, at object.Place) (found bool) {
+	if err != nil {
+		l.lose(at, err)
+	}
+	return l.lack(problems) || err != nil
+}
+
+func (l *layer) addFile(e entry[string]) {
+	file, err := l.open(e.value, e.at)
+	if err != nil {
+		l.lose(e.at, err)
+		return
+	}
+	m := l.parsed(manifestKey{file, l.wholeFiles[file]})
+	if m.blanked {
+		l.blanked[file] = true
+	}
+	if l.reads[file] == 1 { // what is written may double for nothing; aliases may not
+		l.growth -= 2 * min(m.weight, m.size)
+	}
+	l.grow(m.weight)
+	l.addManifests(m, e.at)
+}
+
+func (l *layer) addManifests(m *manifests, at object.Place) {
+	l.takeProblems(m.err, m.problems, at)
+	for _, doc := range m.docs {
+		if l.halted() {
+			return
+		}
+		res := newResource(yaml.CopyYNode(doc.node))
+		switch {
+		case doc.lacks == "" || doc.lacks != "kind" && l.set.ofConfigs:
+		case metadataAt(&res.RNode, "generateName") != "" && doc.lacks != "kind":
+			l.report(doc.place, fault("Give it a name.", "The %s has only a generateName, which kustomize refuses.", res.GetKind()))
+		default:
+			l.lose(doc.place, fault("Add it, or take the file out of the kustomization.", "The document has no %s, which kustomize needs.", doc.lacks))
+			continue
+		}
+		l.set.items = append(l.set.items, &item{res: res, origin: object.Origin{Place: doc.place, Kustomization: l.file}})
+	}
+}
+
+// needSchemas starts the build again if a step may have failed on these objects
+// only because their schemas were left out.
+func (b *build) needSchemas(items []*item) (again bool) {
+	for _, it := range items {
+		if file := it.origin.File; it.id().Kind == crdKind && b.blanked[file] {
+			b.wholeFiles[file], again = true, true
+			b.stop(errStartAgain)
+		}
+	}
+	return again
+}
