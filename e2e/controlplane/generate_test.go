@@ -83,7 +83,7 @@ func newShape(seed uint64, number int) *shape {
 		homes = append(homes, s.add(namespaces, "", nil).name)
 	}
 	palette := []resource{configMaps, configMaps, widgets, widgets, pods, gadgets, gadgets, clusterRoles}
-	if s.chance(15) {
+	if s.chance(12) {
 		s.private = new(custom("Own"+s.name, s.chance(50)))
 		s.add(crds, "", s.private.definition()).name = s.private.crdName()
 		palette = append(palette, *s.private, *s.private, *s.private, *s.private)
@@ -147,11 +147,17 @@ func (s *shape) link() {
 	}
 	s.target = &order[0].item
 	for i, n := range order {
+		// An operator that goes with the rest makes races, which prove the least.
+		if s.operator != nil && (n.resource == deployments || slices.Contains(s.operator.rights, n)) && s.chance(80) {
+			continue
+		}
 		shielded := false
 		for range pick(s.random, []int{0, 1, 1, 1, 1, 1, 2, 2, 3}) {
 			candidates := order[:i]
 			if i == 0 || s.chance(10) {
 				candidates = order
+			} else if s.chance(30) {
+				candidates = order[:1]
 			}
 			if s.chance(95) {
 				candidates = slices.DeleteFunc(slices.Clone(candidates), func(o *node) bool { return o.namespaced && o.namespace != n.namespace })

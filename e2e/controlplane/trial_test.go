@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -191,28 +192,25 @@ func (r *round) observe() world {
 }
 
 // settle waits for a world that is accepted, and that is still the same once the
-// controllers have drained their queues. It also returns one that has long stood
-// still without being accepted.
+// controllers have drained their queues. However slow the machine, it gives up only
+// on a world that has long stood still, which it then returns.
 func (r *round) settle(accept func(world) bool) world {
-	const stillFor = 90 // looks, which is longer than the Namespace controller ever backs off
-	var w world
-	still := 0
-	err := r.poll("the deletions to end", func() bool {
-		last := w
-		if w = r.observe(); !maps.Equal(w, last) {
-			still = 0
-			return false
+	const stillFor = 2 * time.Minute // twice the longest that the Namespace controller backs off
+	for w := r.observe(); ; {
+		time.Sleep(time.Second) // a look is costly, and takes time from the controllers
+		last, since := w, time.Now()
+		r.await("a change", func() bool {
+			w = r.observe()
+			return !maps.Equal(w, last) || accept(w) || time.Since(since) > stillFor
+		})
+		if !maps.Equal(w, last) {
+			continue
 		}
-		if still++; !accept(w) && still < stillFor {
-			return false
+		check(r.t, r.drain(clusterRoles, r.canary))
+		if w = r.observe(); maps.Equal(w, last) {
+			return w
 		}
-		check(r.t, r.drain(builtin(kinds.ClusterRole), r.canary))
-		return maps.Equal(w, r.observe())
-	})
-	if err != nil {
-		r.t.Error(err)
 	}
-	return w
 }
 
 // play takes the snapshots, predicts each deletion, makes it, and compares.

@@ -21,6 +21,9 @@ type edge struct {
 	path      object.Path
 	status    OwnerStatus
 	block     bool
+	// muddled is set when the reference is repeated, and only an earlier copy blocks.
+	// The collector may then never notice that the dependent has let go.
+	muddled bool
 	// all counts all the references of the dependent.
 	all *owners
 }
@@ -50,10 +53,11 @@ func (c *Cluster) addEdges(index map[object.ID][]edge, n *Node, refs []Owner) {
 		if ref.Node != nil && ref.Node.App.Cluster == c.Name && (valid || ref.Status.Shields() || c.snapshot()) {
 			edges := index[ref.Node.ID]
 			if last := len(edges) - 1; last >= 0 && edges[last].dependent == n && edges[last].status == ref.Status {
+				edges[last].muddled = edges[last].block && !ref.Block
 				edges[last].block = edges[last].block || ref.Block
 				continue
 			}
-			index[ref.Node.ID] = append(edges, edge{n, ref.Path, ref.Status, ref.Block, all})
+			index[ref.Node.ID] = append(edges, edge{dependent: n, path: ref.Path, status: ref.Status, block: ref.Block, all: all})
 		}
 		switch {
 		case valid:
@@ -143,7 +147,7 @@ func (w *walk) blockers(edges []edge) []*Node {
 		if w.luck == winRaces {
 			blocks = blocks || e.sole() && !w.closesCycle(k) || w.called(k) && w.steps[k].via == ViaRequest
 		} else {
-			blocks = blocks || w.best.called(k) && (!w.closesCycle(k) || !w.foreground[k])
+			blocks = blocks || e.muddled || w.best.called(k) && (!w.closesCycle(k) || !w.foreground[k])
 		}
 		if blocks && e.block {
 			nodes = append(nodes, e.dependent)

@@ -327,12 +327,22 @@ harmless: [
   "*.serving.kserve.io", "*.serving.kubeflow.org", "**.knative.dev", "**.keda.sh", "*.autoscaling.k8s.io",
   "*.kueue.x-k8s.io", "*.nfd.k8s-sigs.io", "*.nvidia.com", "*.deviceplugin.intel.com",
   "PodDefault.kubeflow.org", "ClusterTrainingRuntime.trainer.kubeflow.org", "TrainingRuntime.trainer.kubeflow.org",
+  "PVCViewer.kubeflow.org", "PyTorchJob.kubeflow.org", "TFJob.kubeflow.org", "MPIJob.kubeflow.org", "XGBoostJob.kubeflow.org",
+  "JAXJob.kubeflow.org", "PaddleJob.kubeflow.org", "*.tensorboard.kubeflow.org", "*.sparkoperator.k8s.io",
   # Certificates, secrets and policy
   "**.cert-manager.io", "**.external-secrets.io", "*.secrets-store.csi.x-k8s.io", "*.secrets.hashicorp.com",
   "*.onepassword.com", "**.kyverno.io", "**.gatekeeper.sh", "*.wgpolicyk8s.io", "*.policy.open-cluster-management.io",
   # Storage and backup settings
   "VolumeSnapshotClass.snapshot.storage.k8s.io", "*.csi.ceph.io", "*.velero.io", "RecurringJob.longhorn.io",
   "ScheduledBackup.postgresql.cnpg.io", "Pooler.postgresql.cnpg.io", "ReplicationSource.volsync.backube",
+  "CephBucketNotification.ceph.rook.io", "CephBucketTopic.ceph.rook.io", "CephCOSIDriver.ceph.rook.io",
+  "CephRBDMirror.ceph.rook.io", "CephFilesystemMirror.ceph.rook.io",
+  # Templates and packages for clusters
+  "ClusterClass.cluster.x-k8s.io", "KubeadmConfigTemplate.bootstrap.cluster.x-k8s.io",
+  "KubeadmControlPlaneTemplate.controlplane.cluster.x-k8s.io", "DockerClusterTemplate.infrastructure.cluster.x-k8s.io",
+  "DockerMachineTemplate.infrastructure.cluster.x-k8s.io", "Metal3MachineTemplate.infrastructure.cluster.x-k8s.io",
+  "Metal3DataTemplate.infrastructure.cluster.x-k8s.io", "Repository.config.porch.kpt.dev", "FleetSync.config.porch.kpt.dev",
+  "NFConfig.workload.nephio.org",
   # OLM and OpenShift
   "**.operators.coreos.com", "*.olm.operatorframework.io", "**.openshift.io",
   "not *.hive.openshift.io", "not *.hypershift.openshift.io", "not *.machine.openshift.io", "not **.storage.openshift.io",
