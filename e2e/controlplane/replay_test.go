@@ -10,7 +10,9 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -38,7 +40,7 @@ func TestMain(m *testing.M) {
 //	fix RULE ARG...      lint must report RULE; the second run fixes with the arguments
 //	harm gone OBJECT     the object goes in the first run, and stays in the second
 //	harm stays OBJECT    the other way round
-//	harm fails CMD...    the command fails in the first run, and works in the second
+//	harm fails RE CMD... the command fails with such output, and works in the second run
 //	harm reruns          Jobs run twice in the first run, and once in the second
 //	await OBJECT         the object comes to exist
 //	drain                the garbage collector catches up
@@ -50,7 +52,12 @@ func TestReplays(t *testing.T) {
 	e2e.Need(t, "kpt")
 	p := startPlane(t)
 	node := p.actAsNode()
-	env := e2e.Env(t, t.TempDir())
+	env := append(e2e.Env(t, t.TempDir()), "KUBECONFIG="+p.kubeconfig)
+	// Runs that each install kpt's CRD would race to use it.
+	install := exec.Command("kpt", "live", "install-resource-group")
+	install.Env = env
+	e2e.Run(t, install)
+	p.await("kpt's API", func() bool { return p.exists("/apis/kpt.dev/v1alpha1") })
 	for _, variant := range []string{"harmed", "fixed"} {
 		r := replay{p, node, variant == "fixed"}
 		t.Run(variant, func(t *testing.T) {
@@ -58,7 +65,7 @@ func TestReplays(t *testing.T) {
 				Dir: filepath.Join("testdata", "replays"), RequireExplicitExec: true,
 				Setup: func(e *testscript.Env) error {
 					name := strings.TrimPrefix(filepath.Base(e.WorkDir), "script-") + "-" + variant
-					e.Vars = slices.Concat(e.Vars, env, []string{"NAME=" + name, "KUBECONFIG=" + p.kubeconfig})
+					e.Vars = slices.Concat(e.Vars, env, []string{"NAME=" + name})
 					return r.prepare(e.WorkDir, name)
 				},
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -139,8 +146,10 @@ func (r replay) fix(ts *testscript.TestScript, _ bool, args []string) {
 func (r replay) harm(ts *testscript.TestScript, _ bool, args []string) {
 	switch {
 	case args[0] == "fails":
-		if err := ts.Exec(args[1], args[2:]...); (err == nil) != r.fixed {
-			ts.Fatalf("the command's error is %v", err)
+		err := ts.Exec(args[2], args[3:]...)
+		named := regexp.MustCompile(args[1]).MatchString(ts.ReadFile("stdout") + ts.ReadFile("stderr"))
+		if (err == nil) != r.fixed || err != nil && !named {
+			ts.Fatalf("the command's error is %v, and its output matches %s: %v", err, args[1], named)
 		}
 	case args[0] == "reruns":
 		want := map[bool]int{false: 2, true: 1}[r.fixed]
