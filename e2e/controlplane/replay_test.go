@@ -61,6 +61,7 @@ func TestReplays(t *testing.T) {
 	for _, variant := range []string{"harmed", "fixed"} {
 		r := replay{p, node, variant == "fixed"}
 		t.Run(variant, func(t *testing.T) {
+			t.Parallel()
 			testscript.Run(t, testscript.Params{
 				Dir: filepath.Join("testdata", "replays"), RequireExplicitExec: true,
 				Setup: func(e *testscript.Env) error {

@@ -80,7 +80,7 @@ var scenarios = []scenario{
 var disruptive = []scenario{
 	{
 		name: "dead-conversion", files: []string{"conversion", "relic"}, target: "Namespace/NAME",
-		want: map[string]string{"Namespace/NAME": "stuck"},
+		want: map[string]string{"Namespace/NAME": "stuck", "Relic/old": "stuck"},
 	},
 	{
 		name: "dead-api", files: []string{"settings", "apiservice"}, target: "Namespace/NAME",

@@ -80,7 +80,7 @@ func (e effect) allows(s state) bool {
 	case e.Outcome == "deleted":
 		return s == gone
 	case e.Outcome == "stuck":
-		refused := strings.Contains(e.Reason, "must admit its deletion")
+		refused := strings.Contains(e.Reason, "webhook") && strings.Contains(e.Reason, "its deletion")
 		return s == map[bool]state{true: present, false: terminating}[refused]
 	}
 	return e.Outcome != "unknown" && s == present

@@ -33,7 +33,9 @@ func (p *prediction) findHangs() {
 		}
 		if s.node.GroupKind == kinds.Namespace {
 			hangs = append(hangs, p.discoveryHangs(s)...)
-			hangs = append(hangs, p.conversionHangs(s)...)
+		}
+		if !s.direct() && kinds.Custom(s.node.GroupKind) {
+			hangs = append(hangs, p.conversionHang(s)...)
 		}
 		if len(hangs) > 0 {
 			p.hangs[s.key] = hangs
@@ -140,31 +142,23 @@ func unavailable(n *Node) bool {
 	return false
 }
 
-// conversionHangs finds the kinds in a Namespace that cannot be listed, because
-// their CRD stays without its conversion webhook.
-func (p *prediction) conversionHangs(s *step) []Hang {
-	var hangs []Hang
+// conversionHang finds an object that Kubernetes cannot read in order to delete
+// it, because its CRD stays without its conversion webhook.
+func (p *prediction) conversionHang(s *step) []Hang {
 	c, at := s.key.cluster, p.clockOf(s)
-	seen := map[object.GroupKind]bool{}
-	for _, n := range c.InNamespace(s.node.Name) {
-		if seen[n.GroupKind] {
-			continue
-		}
-		seen[n.GroupKind] = true
-		crd := c.resolve(p.graph.crdOf(n.GroupKind))
-		if crd == nil || at(crd) != inTime || !converts(crd) {
-			continue
-		}
-		for _, need := range p.graph.Needs(crd) {
-			if lost := at.backend(c, c.refs().backends[need.ID]); lost.when != inTime {
-				hangs = append(hangs, Hang{
-					Via: ViaConversion, On: crd, Path: need.Path, Name: crd.Name, Lost: lost.part, Race: lost.when != first,
-					Reason: fmt.Sprintf("it holds a %s, whose conversion webhook has a backend %s", n.Kind, lost.down()),
-				})
-			}
+	crd := c.resolve(p.graph.crdOf(s.node.GroupKind))
+	if crd == nil || at(crd) != inTime || !converts(crd) {
+		return nil
+	}
+	for _, need := range p.graph.Needs(crd) {
+		if lost := at.backend(c, c.refs().backends[need.ID]); lost.when != inTime {
+			return []Hang{{
+				Via: ViaConversion, On: crd, Path: need.Path, Name: crd.Name, Lost: lost.part, Race: lost.when != first, Refused: true,
+				Reason: "its deletion needs its CRD's conversion webhook, with a backend " + lost.down(),
+			}}
 		}
 	}
-	return hangs
+	return nil
 }
 
 // converts reports whether the version that clients prefer is not the stored one.
