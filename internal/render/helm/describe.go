@@ -21,7 +21,6 @@ const (
 	requirementsFile = "requirements.yaml" // holds the dependencies of an apiVersion v1 chart
 	valuesFile       = "values.yaml"
 	fileScheme       = "file://"
-	maxChartFile     = 1 << 20
 )
 
 // Describe reads the Chart.yaml of a chart folder or archive.
@@ -105,12 +104,16 @@ func archivedChartFile(fsys fs.FS, file string) ([]byte, error) {
 			return nil, fmt.Errorf("the archive has none within the limit of %s: %w", defaultLimits.Chart, err)
 		}
 		if _, name, _ := strings.Cut(header.Name, "/"); name == chartFile {
-			return io.ReadAll(io.LimitReader(entries, maxChartFile))
+			return io.ReadAll(io.LimitReader(entries, int64(maxChartFile)+1))
 		}
 	}
 }
 
+// firstDocument reads a Chart.yaml or a requirements.yaml.
 func firstDocument(data []byte) (object.Value, error) {
+	if size(len(data)) > maxChartFile {
+		return object.Value{}, fmt.Errorf("it is over the limit of %s", maxChartFile)
+	}
 	docs, err := source.Values(data)
 	if err != nil {
 		return object.Value{}, err

@@ -26,6 +26,8 @@ const (
 	maxWorkers = 3
 	// maxWait ends a worker that hangs without using the processor.
 	maxWait = 5 * time.Minute
+	// maxChartFile bounds the only YAML that is read outside a worker.
+	maxChartFile size = 1 << 20
 	// maxNesting bounds charts inside charts.
 	maxNesting = 16
 	// maxFailures is how many failing templates are set aside, one render
