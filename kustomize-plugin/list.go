@@ -95,6 +95,7 @@ func (l *resourceList) objects() (objects []object.Object, items []*item) {
 // another style, or as a last resort from its value, without its comments.
 func (l *resourceList) write(out io.Writer, results object.Value) error {
 	l.setResults(results)
+	spellNulls(l.root, false)
 	text, spoilt := l.encode()
 	for _, mend := range []func(i int){
 		func(i int) { unfold(l.items[i].node) },
@@ -124,6 +125,17 @@ func (l *resourceList) write(out io.Writer, results object.Value) error {
 	return nil
 }
 
+// spellNulls writes out the empty values in flow style, which the library
+// would turn into empty strings.
+func spellNulls(n *yaml.Node, inFlow bool) {
+	if inFlow && n.Kind == yaml.ScalarNode && n.Value == "" && n.ShortTag() == "!!null" {
+		n.Value = "null"
+	}
+	for _, child := range n.Content {
+		spellNulls(child, inFlow || n.Style&yaml.FlowStyle != 0)
+	}
+}
+
 // unfold turns folded strings into literal ones.
 func unfold(n *yaml.Node) {
 	if n.Style&yaml.FoldedStyle != 0 {
@@ -149,7 +161,7 @@ func (l *resourceList) setResults(results object.Value) {
 }
 
 // encode returns the text and the items that read back from it as something
-// else, or nil if it does not read back as a list of as many items.
+// else, or nil if it does not read back as a list with as many items and the same config.
 func (l *resourceList) encode() (text []byte, spoilt []int) {
 	var b bytes.Buffer
 	if l.json {
@@ -164,7 +176,7 @@ func (l *resourceList) encode() (text []byte, spoilt []int) {
 		}
 	}
 	again, err := readList(b.Bytes())
-	if err != nil || len(again.items) != len(l.items) {
+	if err != nil || len(again.items) != len(l.items) || !again.config.Equal(l.config) {
 		return nil, nil
 	}
 	for i, it := range again.items {

@@ -90,6 +90,9 @@ func fixedMessage(r engine.Result) string {
 	return fmt.Sprintf("%s: %s [%s]", r.Object, r.Fix.Title, r.Rule)
 }
 
+// asSettings turns the flags that rules name into the function's keys.
+var asSettings = strings.NewReplacer("--deployer", "the key deployer", "--ttl", "the key ttl", "--custom-resources", "customResources:")
+
 func (o *outcome) leftMessage(r engine.Result) string {
 	var fix string
 	switch {
@@ -100,7 +103,7 @@ func (o *outcome) leftMessage(r engine.Result) string {
 	case r.Fix != nil:
 		fix = "It is fixed under mode: fix."
 	}
-	parts := []string{r.Message, r.Remedy, fix, "[" + string(r.Rule) + "]"}
+	parts := []string{r.Message, asSettings.Replace(r.Remedy), asSettings.Replace(fix), "[" + string(r.Rule) + "]"}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }
 

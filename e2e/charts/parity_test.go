@@ -12,13 +12,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/txtar"
+
 	"github.com/prunelint/prunelint/e2e"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/render/helm"
 	"github.com/prunelint/prunelint/internal/source"
 )
 
-var folder = flag.String("charts", "../../fixtures/demo/charts", "the `folder` whose charts are compared")
+var folder = flag.String("charts", "", "the `folder` whose charts are compared, in place of those in testdata")
 
 func TestMain(m *testing.M) {
 	helm.ServeIfWorker()
@@ -40,6 +42,16 @@ func TestParity(t *testing.T) {
 	program := e2e.Need(t, "helm")
 	renderer := helm.NewRenderer()
 	defer renderer.Close()
+	if *folder == "" {
+		*folder = t.TempDir()
+		archive, err := txtar.ParseFile("testdata/charts.txtar")
+		if err == nil {
+			err = txtar.Write(archive, *folder)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
 	found, err := filepath.Glob(filepath.Join(*folder, "*", "Chart.yaml"))
 	if err != nil {
 		t.Fatal(err)

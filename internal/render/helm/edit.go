@@ -28,7 +28,7 @@ func Edit(template []byte, startLine int, rendered *object.Object, edits []objec
 		if edited == body {
 			continue
 		}
-		e := editor{outline: newOutline(template, startLine), before: body, after: edited}
+		e := editor{outline: ScanTemplate(template).outline(startLine), before: body, after: edited}
 		if err := e.edit(rendered.Origin.At, edit); err != nil {
 			return nil, fmt.Errorf("cannot edit %s in the template: %w", edit.Path, err)
 		}
@@ -305,6 +305,9 @@ func (e *editor) hoist(parent, r *row, at, rest object.Path) error {
 		strings.Trim(e.masked[opening:r.lineStart], blanks+silent) != "" || strings.Trim(e.masked[r.lineStart:r.start], " ") != "" ||
 		strings.HasSuffix(strings.TrimSpace(e.text[:opening]), "-}}") || strings.Contains(e.text[opening:r.start], "-}}") {
 		return fmt.Errorf("%s shares its condition with other fields", at)
+	}
+	if err := e.makeRoom(parent, at.Parent(), r.key); err != nil {
+		return err
 	}
 	step, _ := rest.Cut()
 	entry, err := e.entry(r, at, step.Key)

@@ -240,6 +240,7 @@ func TestEditRefuses(t *testing.T) {
 		{setKeep, jobHead + "  {{- if .Values.on }}\n  annotations:\n    keep: \"true\"\n  {{- end }}", "under a condition"},
 		{setKeep, jobHead + "  {{- if .Values.on }}\n  labels: {}\n  annotations:\n    a: b\n  {{- end }}", "shares its condition"},
 		{setKeep, jobHead + "  {{- with .Values.extra }}\n  {{- toYaml . | nindent 2 }}\n  {{- end }}", "may write annotations"},
+		{setKeep, jobHead + "  {{- if .Values.on }}\n  annotations:\n    a: b\n  {{- else }}\n  {{- include \"labels\" . | nindent 2 }}\n  {{- end }}", "may write annotations"},
 		{setKeep, jobHead + "  labels:\n    c: d\n  {{- include \"indented\" . }}", "may write annotations"},
 		{setKeep, jobHead + "  annotations:\n    {{- toYaml (merge (dict) .Values.extra) | nindent 4 }}", "may print {}"},
 		{setKeep, jobHead + "  annotations: {{ toJson .Values.extra }}", "comes from the values"},
@@ -305,4 +306,20 @@ spec: {}
 			t.Errorf("%s from line %d: got %s, want %s", c.path, c.start, got, c.want)
 		}
 	}
+}
+
+// FuzzEdit checks that no text makes Locate or Edit panic.
+func FuzzEdit(f *testing.F) {
+	f.Add(jobHead+"  {{- with .a }}\n  annotations: {{ toYaml . | nindent 4 }}\n  {{- end }}\n  finalizers:\n  - a\nspec:\n  a: 1", 1)
+	f.Add("\uFEFF{{ end }}{{ else }}\r\n---\r\nkind: A\r\nmetadata: {}\r\nspec: {{", 2)
+	body, _ := firstDocument([]byte("{kind: A, metadata: {finalizers: [a]}, spec: {a: 1}}"))
+	f.Fuzz(func(_ *testing.T, template string, line int) {
+		for _, edit := range []object.Edit{
+			setKeep, setTTL, object.Set(object.At("spec", "a"), object.Int(2)),
+			object.Remove(object.At("metadata", "finalizers").Index(0)), object.Append(object.At("metadata", "finalizers"), object.String("b")),
+		} {
+			Locate([]byte(template), line, edit.Path)
+			_, _ = Edit([]byte(template), line, &object.Object{Body: body}, []object.Edit{edit})
+		}
+	})
 }

@@ -4,18 +4,15 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/prunelint/prunelint/internal/object"
-	"github.com/prunelint/prunelint/internal/source"
 )
 
 // outline is the YAML structure of one document of a template, as far as its
 // indentation shows it without rendering.
 type outline struct {
-	text, masked string
-	actions      actions
-	root         *row
+	*Template
+	root *row
 	// rows are in the order of the text. The rows of every branch that the
 	// document may take are there, one after the other.
 	rows []*row
@@ -59,16 +56,10 @@ var (
 	valuePattern = regexp.MustCompile(`^(?:"(?:\\.|[^"\\])*"|'(?:''|[^'])*'|[^#\s](?:\S|[ \t]+[^#\s])*)?`)
 )
 
-// newOutline returns the outline of the document that starts at a line.
-func newOutline(template []byte, startLine int) *outline {
-	o := &outline{text: string(template)}
-	o.actions = scanActions(o.text)
-	o.masked = o.actions.mask(o.text)
-	offset := len(o.text) - len(strings.TrimPrefix(o.text, "\uFEFF"))
-	for line := 1; line < startLine && offset < len(o.text); line++ {
-		before, _, _ := strings.Cut(o.text[offset:], "\n")
-		offset = min(offset+len(before)+1, len(o.text))
-	}
+// outline returns the outline of the document that starts at a line.
+func (t *Template) outline(startLine int) *outline {
+	o := &outline{Template: t}
+	offset := t.lineStarts[min(max(startLine, 1), len(t.lineStarts))-1]
 	o.root = &row{index: -1, column: -1, lineStart: offset, start: offset, valueStart: offset, valueEnd: offset, lineEnd: offset}
 	for line := range strings.Lines(o.masked[offset:]) {
 		if !o.addLine(offset, strings.TrimRight(line, "\r\n")) {
@@ -220,21 +211,4 @@ func (o *outline) deepest(r *row, path object.Path) (found *row, rest object.Pat
 		}
 	}
 	return found, rest
-}
-
-// Locate returns the line of a template that writes a path of the document
-// that starts at startLine. If an action prints the field, exact is false, and
-// the span is the nearest key above it, or else the document's first line.
-func Locate(template []byte, startLine int, path object.Path) (span source.Span, exact bool) {
-	o := newOutline(template, startLine)
-	r, rest := o.deepest(o.root, path)
-	if r == o.root && len(o.rows) > 0 {
-		r = o.rows[0]
-	}
-	written, _, _ := strings.Cut(o.text[r.start:r.valueEnd], "\n")
-	before := strings.TrimPrefix(o.text[:r.start], "\uFEFF")
-	span.Line = 1 + strings.Count(before, "\n")
-	span.Column = 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
-	span.EndLine, span.EndColumn = span.Line, span.Column+utf8.RuneCountInString(strings.TrimRight(written, blanks))
-	return span, rest == ""
 }

@@ -1,0 +1,52 @@
+package helm
+
+import (
+	"sort"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/source"
+)
+
+// Template is the text of a template, scanned once for any number of look-ups.
+type Template struct {
+	text, masked string
+	actions      actions
+	lineStarts   []int
+}
+
+// ScanTemplate takes any text, even one that Helm cannot parse.
+func ScanTemplate(text []byte) *Template {
+	t := &Template{text: string(text)}
+	t.actions = scanActions(t.text)
+	t.masked = t.actions.mask(t.text)
+	t.lineStarts = []int{len(t.text) - len(strings.TrimPrefix(t.text, "\uFEFF"))}
+	for i, c := range text {
+		if c == '\n' {
+			t.lineStarts = append(t.lineStarts, i+1)
+		}
+	}
+	return t
+}
+
+// Locate returns the line that writes a path of the document that starts at
+// startLine. If an action prints the field, exact is false, and the span is the
+// nearest key above it, or else the document's first line.
+func (t *Template) Locate(startLine int, path object.Path) (span source.Span, exact bool) {
+	o := t.outline(startLine)
+	r, rest := o.deepest(o.root, path)
+	if r == o.root && len(o.rows) > 0 {
+		r = o.rows[0]
+	}
+	written, _, _ := strings.Cut(t.text[r.start:r.valueEnd], "\n")
+	span.Line = sort.SearchInts(t.lineStarts, r.start+1)
+	span.Column = 1 + utf8.RuneCountInString(t.text[t.lineStarts[span.Line-1]:r.start])
+	span.EndLine, span.EndColumn = span.Line, span.Column+utf8.RuneCountInString(strings.TrimRight(written, blanks))
+	return span, rest == ""
+}
+
+// Locate is Template.Locate for a single look-up.
+func Locate(template []byte, startLine int, path object.Path) (span source.Span, exact bool) {
+	return ScanTemplate(template).Locate(startLine, path)
+}
