@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/load/appset"
 	"github.com/prunelint/prunelint/internal/object"
 )
@@ -56,7 +57,7 @@ const localServer = "kubernetes.default.svc"
 
 // learn reads one of Argo CD's cluster Secrets.
 func (a clusterAliases) learn(o *object.Object) {
-	if o.GroupKind != secretKind || o.Label(clusterSecretLabel) != "cluster" {
+	if o.GroupKind != kinds.Secret || o.Label(clusterSecretLabel) != "cluster" {
 		return
 	}
 	data, encrypted := dataOf(o)

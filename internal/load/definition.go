@@ -6,6 +6,7 @@ import (
 
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
 )
 
@@ -28,7 +29,7 @@ func planner(kind object.GroupKind) func(*definition) []*plan {
 	switch kind {
 	case applicationKind:
 		return (*definition).application
-	case applicationSetKind:
+	case kinds.ApplicationSet:
 		return (*definition).applicationSet
 	case kustomizationKind:
 		return (*definition).kustomization
@@ -86,7 +87,7 @@ func (r references) add(cluster string, nodes []*graph.Node) {
 		case n.GroupKind == fluxInstanceKind:
 			source := instanceSource(&n.Object)
 			r[reference{cluster, source.Kind, n.Namespace, source.Name}] = source
-		case n.Group == fluxSourceGroup, n.GroupKind == configMapKind, n.GroupKind == secretKind:
+		case n.Group == fluxSourceGroup, n.GroupKind == configMapKind, n.GroupKind == kinds.Secret:
 			r[reference{cluster, n.Kind, n.Namespace, n.Name}] = &n.Object
 		}
 	}
@@ -129,7 +130,7 @@ func dataOf(o *object.Object) (data map[string]string, encrypted bool) {
 	data = map[string]string{}
 	for key, value := range o.Get("data").Entries() {
 		data[key] = value.Text()
-		if o.GroupKind == secretKind {
+		if o.GroupKind == kinds.Secret {
 			decoded, _ := base64.StdEncoding.DecodeString(value.Text()) // the API server rejects what does not decode
 			data[key] = string(decoded)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/load/postbuild"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/render/kustomize"
@@ -157,7 +158,7 @@ func (d *definition) variables(postBuild object.Value) *postbuild.Variables {
 		}
 		data, encrypted := dataOf(o)
 		for name, value := range data {
-			if encrypted || o.GroupKind == secretKind && !slices.Contains([]string{"true", "false", "enabled", "disabled"}, value) {
+			if encrypted || o.GroupKind == kinds.Secret && !slices.Contains([]string{"true", "false", "enabled", "disabled"}, value) {
 				variables.Hide(name)
 			} else {
 				variables.Set(name, value)

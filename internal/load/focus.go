@@ -96,6 +96,9 @@ func (l *loader) touched(plans []*plan) []*plan {
 	})
 }
 
+// maxWords is where a search stops being cheaper than rendering everything.
+const maxWords = 10_000
+
 // search is what the rules would look up for the reported objects. It must
 // follow the rules: a new kind of look-up needs its line in require.
 type search struct {
@@ -189,10 +192,6 @@ func (s *search) followDependents() {
 }
 
 func (s *search) run() {
-	if s.everything {
-		s.render(s.plans)
-		return
-	}
 	words := []string{kinds.Namespace.Kind}
 	for need := range s.namespaces {
 		words = append(words, need.name)
@@ -201,6 +200,10 @@ func (s *search) run() {
 		for p := range probes {
 			words = append(words, p.field, p.namespace, p.name)
 		}
+	}
+	if s.everything || len(words) > maxWords {
+		s.render(s.plans)
+		return
 	}
 	texts := newTexts(s.loader, words)
 	needed := collect(s.pool, s.plans, func(p *plan) *plan {

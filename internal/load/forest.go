@@ -119,36 +119,50 @@ func (f *forest) round(wanted func(*unit) bool) bool {
 }
 
 // roots returns the units that no other one's own definitions deploy. If there
-// are none, they deploy one another, and the one that deploys most is taken.
+// are none, they deploy one another, and those that deploy most are taken.
 func (f *forest) roots(units []*unit) []*unit {
 	trees := f.plant(units)
-	claims := collect(f.pool, trees, func(t *tree) [][]string {
-		claims := make([][]string, len(t.seeds))
-		for i, seed := range t.seeds {
-			for _, d := range f.seedDefinitions(t, seed) {
-				for _, p := range d.plans() {
-					claims[i] = append(claims[i], p.claims()...)
-				}
-			}
+	claims := map[*unit][]string{}
+	for i, bySeed := range collect(f.pool, trees, f.directClaims) {
+		for j, seed := range trees[i].seeds {
+			claims[seed] = bySeed[j]
 		}
-		return claims
-	})
+	}
 	claimed := map[string]bool{}
-	widest, most := units[0], 0
-	for i, t := range trees {
-		for j, seed := range t.seeds {
-			for _, file := range claims[i][j] {
-				claimed[file] = claimed[file] || file != seed.key
-			}
-			if len(claims[i][j]) > most {
-				widest, most = seed, len(claims[i][j])
-			}
+	claim := func(u *unit) {
+		for _, file := range claims[u] {
+			claimed[file] = claimed[file] || file != u.key
 		}
+	}
+	for _, u := range units {
+		claim(u)
 	}
 	if roots := slices.DeleteFunc(slices.Clone(units), func(u *unit) bool { return claimed[u.key] }); len(roots) > 0 {
 		return roots
 	}
-	return []*unit{widest}
+	clear(claimed)
+	slices.SortStableFunc(units, func(a, b *unit) int { return len(claims[b]) - len(claims[a]) })
+	var roots []*unit
+	for _, u := range units {
+		if !claimed[u.key] {
+			roots = append(roots, u)
+			claim(u)
+		}
+	}
+	return roots
+}
+
+// directClaims returns, for each seed, what its own definitions deploy.
+func (f *forest) directClaims(t *tree) [][]string {
+	claims := make([][]string, len(t.seeds))
+	for i, seed := range t.seeds {
+		for _, d := range f.seedDefinitions(t, seed) {
+			for _, p := range d.plans() {
+				claims[i] = append(claims[i], p.claims()...)
+			}
+		}
+	}
+	return claims
 }
 
 // plant gives each unit a tree, but for loose Flux objects, which share their folder's.

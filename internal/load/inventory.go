@@ -9,7 +9,6 @@ import (
 
 	"github.com/prunelint/prunelint/internal/config"
 	"github.com/prunelint/prunelint/internal/object"
-	"github.com/prunelint/prunelint/internal/render/kustomize"
 )
 
 const chartFile = "Chart.yaml"
@@ -66,7 +65,7 @@ func (l *loader) findNamed() {
 		return
 	}
 	dirs := slices.DeleteFunc(slices.Collect(maps.Keys(l.kustomizations)), func(dir string) bool { return l.excluded(l.kustomizations[dir]) })
-	for _, refs := range collect(l.pool, dirs, func(dir string) kustomize.Refs { return l.repo.inspect(dir) }) {
+	for _, refs := range collect(l.pool, dirs, l.repo.inspect) {
 		for _, name := range slices.Concat(refs.Files, refs.Dirs) {
 			l.named[name] = true
 		}

@@ -147,10 +147,9 @@ func (v *volume) inputs(j job, visit func(file string)) {
 		for _, chart := range charts {
 			if key := "c" + chart; !seen[key] {
 				seen[key] = true
-				info, _ := helm.Describe(v.FS, chart) // a render reports the error
 				// A dependency may be an archive that Git ignores.
 				vendored, _ := fs.Glob(v.FS, path.Join(chart, "charts", "*.tgz"))
-				walk(append(vendored, v.Under(chart)...), nil, info.LocalDependencies)
+				walk(append(vendored, v.Under(chart)...), nil, v.describe(chart).LocalDependencies)
 			}
 		}
 	}

@@ -4,13 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
 )
 
 // The kinds that make apps, and those that they refer to.
 var (
 	applicationKind    = object.GroupKind{Group: "argoproj.io", Kind: "Application"}
-	applicationSetKind = object.GroupKind{Group: "argoproj.io", Kind: "ApplicationSet"}
 	kustomizationKind  = object.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
 	helmReleaseKind    = object.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
 	fluxInstanceKind   = object.GroupKind{Group: "fluxcd.controlplane.io", Kind: "FluxInstance"}
@@ -22,8 +22,6 @@ var (
 
 	generatorKind = object.GroupKind{Group: "source.extensions.fluxcd.io", Kind: "ArtifactGenerator"}
 	configMapKind = object.GroupKind{Kind: "ConfigMap"}
-	secretKind    = object.GroupKind{Kind: "Secret"}
-	crdKind       = object.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	kptfileKind   = object.GroupKind{Group: "kpt.dev", Kind: "Kptfile"}
 )
 
@@ -85,18 +83,18 @@ func hasVariable(text string) bool { return strings.Contains(text, "${") }
 // required gives, for kinds that are often patched, a field that a whole
 // manifest has and a patch usually lacks.
 var required = map[object.GroupKind]object.Path{
-	crdKind:                              object.At("spec", "names", "kind"),
-	{Kind: "PersistentVolumeClaim"}:      object.At("spec", "accessModes"),
-	{Kind: "PersistentVolume"}:           object.At("spec", "capacity"),
-	{Group: "apps", Kind: "Deployment"}:  object.At("spec", "selector"),
-	{Group: "apps", Kind: "StatefulSet"}: object.At("spec", "selector"),
-	{Group: "apps", Kind: "DaemonSet"}:   object.At("spec", "selector"),
-	{Group: "batch", Kind: "Job"}:        object.At("spec", "template", "spec", "restartPolicy"),
-	{Group: "batch", Kind: "CronJob"}:    object.At("spec", "jobTemplate", "spec", "template", "spec", "restartPolicy"),
-	applicationKind:                      object.At("spec", "destination"),
-	applicationSetKind:                   object.At("spec", "generators"),
-	kustomizationKind:                    object.At("spec", "sourceRef", "name"),
-	helmReleaseKind:                      object.At("spec", "interval"),
+	kinds.CRD:            object.At("spec", "names", "kind"),
+	kinds.PVC:            object.At("spec", "accessModes"),
+	kinds.PV:             object.At("spec", "capacity"),
+	kinds.Deployment:     object.At("spec", "selector"),
+	kinds.StatefulSet:    object.At("spec", "selector"),
+	kinds.DaemonSet:      object.At("spec", "selector"),
+	kinds.Job:            object.At("spec", "template", "spec", "restartPolicy"),
+	kinds.CronJob:        object.At("spec", "jobTemplate", "spec", "template", "spec", "restartPolicy"),
+	applicationKind:      object.At("spec", "destination"),
+	kinds.ApplicationSet: object.At("spec", "generators"),
+	kustomizationKind:    object.At("spec", "sourceRef", "name"),
+	helmReleaseKind:      object.At("spec", "interval"),
 }
 
 // isFragment reports whether o is too incomplete to be more than a patch.

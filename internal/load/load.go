@@ -14,6 +14,7 @@ import (
 
 	"github.com/prunelint/prunelint/internal/config"
 	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/render/helm"
 	"github.com/prunelint/prunelint/internal/repo"
@@ -99,7 +100,7 @@ func (l *loader) undeployedCRDs(apps []*graph.App) []object.Object {
 	deployed := map[string]bool{}
 	for _, app := range apps {
 		for _, n := range app.Nodes {
-			if n.GroupKind == crdKind {
+			if n.GroupKind == kinds.CRD {
 				deployed[n.Origin.File] = true
 			}
 		}
@@ -113,7 +114,7 @@ func (l *loader) undeployedCRDs(apps []*graph.App) []object.Object {
 	var crds []object.Object
 	for _, batch := range collect(l.pool, files, func(file string) object.Batch { return l.repo.read(file, false) }) {
 		for _, o := range batch.Objects {
-			if o.GroupKind == crdKind && !isFragment(&o) {
+			if o.GroupKind == kinds.CRD && !isFragment(&o) {
 				crds = append(crds, o)
 			}
 		}

@@ -1,13 +1,19 @@
 package load
 
 import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -163,6 +169,50 @@ func TestUndeployedCRDsTeachKinds(t *testing.T) {
 `)), Options{})
 	if len(g.Apps) != 0 || !g.Defines(object.GroupKind{Group: "example.com", Kind: "Zone"}) {
 		t.Errorf("the kind is not learnt, or the Component is an app:\n%s", describe(g))
+	}
+}
+
+func TestPathsThatGitDoesNotList(t *testing.T) {
+	files := fstest.MapFS{
+		"apps.yaml":     {Data: []byte(application("linked", "link") + "---\n" + application("module", "module"))},
+		"link":          {Data: []byte("real"), Mode: fs.ModeSymlink},
+		"module":        {Mode: fs.ModeDir},
+		"real/map.yaml": {Data: []byte("{apiVersion: v1, kind: ConfigMap, metadata: {name: real}}")},
+	}
+	g, err := Repository(t.Context(), repo.Tree{FS: files, Files: slices.Sorted(maps.Keys(files))}, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if linked, module := g.Apps[0], g.Apps[1]; len(linked.Nodes) != 1 || len(module.Gaps) != 1 || !strings.Contains(module.Gaps[0].Reason, "submodule") {
+		t.Errorf("got:\n%s", describe(g))
+	}
+}
+
+func TestRemoteChartFromArchive(t *testing.T) {
+	var packed bytes.Buffer
+	zipped := gzip.NewWriter(&packed)
+	tarred := tar.NewWriter(zipped)
+	if err := errors.Join(tarred.AddFS(fstest.MapFS{
+		"db/Chart.yaml":         {Data: []byte("{apiVersion: v2, name: db, version: 2.1.0}")},
+		"db/templates/map.yaml": {Data: []byte(`{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ required "give a name" .Values.name }} } }`)},
+	}), tarred.Close(), zipped.Close()); err != nil {
+		t.Fatal(err)
+	}
+	archive := txtar.Parse([]byte(`-- .prunelint.yaml --
+charts: [vendor]
+-- apps.yaml --
+{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: {source: {chart: db, targetRevision: 2.x, helm: {values: "name: argo"}}}}
+---
+{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: b}, spec: {values: {name: flux}, chart: {spec: {chart: db, sourceRef: {kind: HelmRepository, name: r}}}}}
+---
+{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: c}, spec: {source: {chart: db}}}
+`))
+	archive.Files = append(archive.Files, txtar.File{Name: "vendor/db-2.1.0.tgz", Data: packed.Bytes()})
+	got := describe(loadCase(t, archive, Options{}))
+	for _, want := range []string{"ConfigMap argo at apps.yaml", "ConfigMap default/flux at apps.yaml", "fault at apps.yaml spec.source:", "give a name"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in:\n%s", want, got)
+		}
 	}
 }
 

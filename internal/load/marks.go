@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/source"
 )
@@ -39,7 +40,7 @@ var markedGroups = []struct {
 	{[]byte(packageInstallKind.Group), definesReleases},
 	{[]byte(fluxSourceGroup), holdsSource},
 	{[]byte(generatorKind.Group), holdsSource},
-	{[]byte(crdKind.Group), holdsCRD},
+	{[]byte(kinds.CRD.Group), holdsCRD},
 	{[]byte("kpt.dev/"), holdsInventory},
 	{[]byte("kapp.k14s.io/"), holdsKappConfig},
 }

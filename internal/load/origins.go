@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/repo"
 )
 
 // origins decides which sources are this repository.
@@ -34,7 +36,7 @@ func (o *origins) learn(def *object.Object) {
 		return
 	}
 	spec := def.Get("spec")
-	if def.GroupKind == applicationSetKind {
+	if def.GroupKind == kinds.ApplicationSet {
 		spec = spec.Get("template", "spec")
 	}
 	urls := []object.Value{spec.Get("url"), spec.Get("repo"), spec.Get("git", "repo"), spec.Get("sync", "url"), spec.Get("fetch").Index(0).Get("git", "url")}
@@ -112,7 +114,26 @@ func (l *loader) locate(p *plan, s gitSource, name string, place object.Place) (
 		p.gap(place, "App %s comes from %s.", p.app.Name, why)
 		return "", false
 	}
+	if below := l.repo.Under(dir); len(below) == 0 || below[0] == dir {
+		// Git lists nothing behind a link, or in a submodule.
+		if dir = repo.Resolve(l.repo.FS, dir); l.repo.inEmptySubmodule(dir) {
+			p.gap(place, "The path %s of app %s is in a Git submodule that is not checked out; run git submodule update --init.", dir, p.app.Name)
+			return "", false
+		}
+	}
 	return dir, p.checkPath(dir, place)
+}
+
+// inEmptySubmodule reports whether name is at or below an empty folder that is
+// listed as a file, which is how Git lists a submodule.
+func (v *volume) inEmptySubmodule(name string) bool {
+	for dir := range above(name + "/") {
+		if _, listed := slices.BinarySearch(v.Files, dir); listed {
+			entries, err := fs.ReadDir(v.FS, dir)
+			return err == nil && len(entries) == 0
+		}
+	}
+	return false
 }
 
 // present reports whether something has the name, even if it cannot be read.

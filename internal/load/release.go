@@ -15,7 +15,7 @@ import (
 
 // addRelease deploys a chart that is in the app's volume.
 func (p *plan) addRelease(j install) {
-	info, _ := helm.Describe(p.volume.FS, j.Chart) // the render reports the error
+	info := p.volume.describe(j.Chart)
 	j.Name = cmp.Or(j.Name, info.Name, path.Base(j.Chart))
 	p.namespace = cmp.Or(p.namespace, j.Namespace)
 	j.Namespace = cmp.Or(j.Namespace, "default")

@@ -14,6 +14,8 @@ const (
 	maxDepth = 32
 	// maxApps bounds the apps of one tree.
 	maxApps = 50_000
+	// maxWait bounds the rounds in which a definition may wait for others.
+	maxWait = 2 * maxDepth
 	// maxRepeats is how often one definition's text may come again below itself
 	// under a new name, as it does in a chart that deploys itself with other values.
 	maxRepeats = 2
@@ -68,9 +70,12 @@ type planned struct {
 // an object not seen so far waits for as long as other apps may yet render it.
 func (l *loader) grow(t *tree, next []*definition) {
 	t.byKey, t.tops, t.claims = map[appKey]*member{}, map[appKey]*member{}, map[string]*member{}
-	for len(next) > 0 && l.ctx.Err() == nil {
+	for round := 0; len(next) > 0 && l.ctx.Err() == nil; round++ {
 		level := collect(l.pool, next, func(d *definition) planned { return planned{d, d.plans()} })
-		ready, waiting := t.schedule(level)
+		ready, waiting := level, []*definition(nil)
+		if round < maxWait {
+			ready, waiting = schedule(level)
+		}
 		var added []*member
 		for _, p := range ready {
 			for _, app := range p.apps {
@@ -115,7 +120,7 @@ func (l *loader) definitions(app *graph.App, known references, parent *member, c
 
 // schedule picks the definitions to render now: those that miss nothing, else
 // those that depend on no other, else all.
-func (t *tree) schedule(level []planned) (ready []planned, waiting []*definition) {
+func schedule(level []planned) (ready []planned, waiting []*definition) {
 	pending := map[object.ID]bool{}
 	for _, p := range level {
 		pending[p.node.ID] = true

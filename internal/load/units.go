@@ -107,10 +107,7 @@ func (l *loader) chartUnits() []*unit {
 		subchart := nested && (strings.HasPrefix(relative(dir, parent), "charts/") || l.isTemplate(l.charts[dir]))
 		return subchart || l.named[l.charts[dir]] || l.excluded(l.charts[dir])
 	})
-	infos := collect(l.pool, dirs, func(dir string) helm.Info {
-		info, _ := helm.Describe(l.repo.FS, dir) // the render reports the error
-		return info
-	})
+	infos := collect(l.pool, dirs, l.repo.describe)
 	dependencies := map[string]bool{}
 	for _, info := range infos {
 		for _, dir := range info.LocalDependencies {

@@ -36,6 +36,7 @@ type volume struct {
 
 	reads    memo[readKey, object.Batch]
 	refs     memo[string, kustomize.Refs]
+	infos    memo[string, helm.Info]
 	builds   memo[buildKey, object.Batch]
 	releases memo[string, object.Batch]
 	ignores  memo[string, *repo.IgnoreList]
@@ -109,6 +110,14 @@ func (v *volume) values(file string) ([]object.Value, error) {
 		return nil, err
 	}
 	return source.Values(data)
+}
+
+// describe reads a Chart.yaml. One that is broken is reported by the render.
+func (v *volume) describe(chart string) helm.Info {
+	return v.infos.get(chart, func() helm.Info {
+		info, _ := helm.Describe(v.FS, chart)
+		return info
+	})
 }
 
 func (v *volume) inspect(dir string) kustomize.Refs {
