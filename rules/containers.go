@@ -121,8 +121,8 @@ func (c *containers) add(n *graph.Node, containers []object.ID, list func(*conte
 	}
 }
 
-// addApp enters n in its Namespace. The sample has one definition from each app
-// that declares some, so that it shows whether more than one does.
+// addApp enters n in its Namespace. The sample has few definitions from any one
+// app, so that it shows whether a second app declares some.
 func (c *containers) addApp(n *graph.Node) {
 	if n.Namespace == "" || kinds.ProtectedNamespace(n.Namespace) {
 		return
@@ -134,7 +134,7 @@ func (c *containers) addApp(n *graph.Node) {
 			from++
 		}
 	}
-	// The second stands in when the first defines the Namespace's own app.
+	// Two, because one of them may define the Namespace's own app.
 	if from < 2 && len(in.apps) <= maxRelated {
 		in.apps = append(in.apps, n)
 	}

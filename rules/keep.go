@@ -87,7 +87,7 @@ func (x exposure) finding(message string) lint.Finding {
 	k := x.keeping
 	f := lint.Finding{
 		Site: lint.At(x.Node, ""), Message: message, Remedy: k.Remedy, NoFix: k.Obstacle,
-		// Flux's bootstrap rewrites its own manifests, and its uninstaller expects them as they are.
+		// Flux's bootstrap writes gotk-components.yaml afresh, so a marker there would not last.
 		Note: x.fate == deployer.DeletedOnCommand || k.Marker == "" || path.Base(x.Origin.File) == "gotk-components.yaml",
 	}
 	if k.Edits != nil {
