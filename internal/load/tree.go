@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
 )
 
@@ -204,21 +205,21 @@ func (m *member) meet(d *definition) {
 	if m.parent == nil && m.again == nil {
 		m.again = d.node
 	}
-	names := []string{m.app.Name}
+	// An app that includes itself is a bootstrap, also by way of the
+	// ApplicationSet or FluxInstance that makes it.
+	var names []string
 	for above := d.parent; above != nil && above.app.Definition.GroupKind != fluxInstanceKind; above = above.parent {
-		if names = append(names, above.app.Name); above != m {
-			continue
+		if above.app.Definition.GroupKind != kinds.ApplicationSet {
+			names = append(names, above.app.Name)
 		}
-		// An app that includes itself is a bootstrap. Nothing is hidden, so the
-		// gap of a longer cycle does not make the app partial.
-		if slices.Reverse(names); len(names) > 2 {
-			app := d.parent.app
-			app.Gaps = append(app.Gaps, object.Gap{
-				Reason: "The apps " + strings.Join(names, " → ") + " define one another in a cycle; each is rendered once.",
+		if above == m && len(names) > 1 {
+			slices.Reverse(names)
+			// Nothing is hidden, so this gap does not make the app partial.
+			d.parent.app.Gaps = append(d.parent.app.Gaps, object.Gap{
+				Reason: "The apps " + strings.Join(append(names, names[0]), " → ") + " define one another in a cycle; each is rendered once.",
 				Place:  d.node.Origin.Place,
 			})
 		}
-		return
 	}
 }
 
