@@ -2,7 +2,9 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/lint"
 )
 
@@ -24,6 +26,10 @@ var keepDefeated = lint.Rule{
 				if miss := x.keeping.Miss; miss != nil {
 					f.Path = miss.Path
 					f.Message += " Its own marker fails, as " + miss.Why + "."
+				}
+				if x.sparesKept && !slices.ContainsFunc(x.defeated, func(data *graph.Node) bool { return data.App != n.App }) {
+					f.Unsure = true
+					f.Message += " The deployer holds back only while it still manages that data."
 				}
 				f.Related = related(x.defeated, "Its keep marker does not save it.")
 				p.Report(f)

@@ -24,7 +24,9 @@ type exposure struct {
 	// which a marker keeps from an event that deletes this object.
 	holds    *contents
 	defeated []*graph.Node
-	keeping  deployer.Keeping
+	// sparesKept is set when that takes two steps for data in the same app.
+	sparesKept bool
+	keeping    deployer.Keeping
 }
 
 // exposures calls visit for each candidate that its deployer would delete.
@@ -62,7 +64,7 @@ func expose(g *graph.Graph, n *graph.Node, holds *contents) (exposure, bool) {
 		}
 		x.reasons = append(x.reasons, verdicts[e].Reason)
 		if x.defeated == nil {
-			x.defeated = holds.kept[e]
+			x.defeated, x.sparesKept = holds.kept[e], verdicts[e].SparesKept
 		}
 	}
 	if s := syncOf(n); s.Hook != nil && s.Replace.When == deployer.ReplacedOnSync {

@@ -30,6 +30,12 @@ func (k Kpt) title() string {
 
 // Judge implements Deployer.
 func (k Kpt) Judge(o *object.Object, e Event) Verdict {
+	v := k.judge(o, e)
+	v.SparesKept = v.Deletes() && (o.GroupKind == kinds.Namespace || o.GroupKind == kinds.CRD)
+	return v
+}
+
+func (k Kpt) judge(o *object.Object, e Event) Verdict {
 	switch {
 	case kptDetach.on(o):
 		return kept(kptDetach.String())

@@ -59,6 +59,9 @@ type Verdict struct {
 	Reason  string
 	Cascade Cascade
 	Unless  Exception
+	// SparesKept is set when the call is skipped if the same event keeps an
+	// object that this Namespace or CRD holds.
+	SparesKept bool
 }
 
 // Deletes reports whether the object goes, with or without a person's command.
