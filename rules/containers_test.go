@@ -57,11 +57,11 @@ func TestContentsAreWhatDeleteDeletes(t *testing.T) {
 			var want, got []string
 			for _, e := range g.Delete(graph.Deletion{Objects: []*graph.Node{n}, IgnoreHangs: true}) {
 				if e.Node != n && e.Outcome == graph.Deleted && e.Data != "" {
-					want = append(want, e.Node.ID.String())
+					want = append(want, e.Node.String())
 				}
 			}
 			for _, data := range index.of(n).data {
-				got = append(got, data.ID.String())
+				got = append(got, data.String())
 			}
 			slices.Sort(want)
 			if slices.Sort(got); !slices.Equal(got, want) {

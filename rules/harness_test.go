@@ -172,39 +172,48 @@ func TestCases(t *testing.T) {
 	for _, rule := range rules.All() {
 		t.Run(string(rule.Name), func(t *testing.T) {
 			t.Parallel()
-			names, _ := filepath.Glob(filepath.Join("..", "fixtures", "rules", string(rule.Name), "*.txtar"))
-			var fires, quiet, fixes, compared bool
-			for _, name := range names {
-				archive, err := txtar.ParseFile(name)
-				if err != nil {
-					t.Fatal(err)
-				}
-				all := files{}
-				for _, f := range archive.Files {
-					all[f.Name] = f.Data
-				}
-				fixed, in := all.under("fixed")
-				fired := slices.ContainsFunc(in.expectations(), func(x expectation) bool {
-					return x.rule == rule.Name && x.note == (rule.Severity == lint.Note)
-				})
-				fires, quiet = fires || fired, quiet || !fired && strings.HasPrefix(filepath.Base(name), "quiet")
-				if in.offersFix(rule.Name) {
-					_, plain := in.objects(t)
-					fixes, compared = true, compared || plain
-				}
-				t.Run(filepath.Base(name), func(t *testing.T) {
-					checkFindings(t, rule.Name, in)
-					if rule.Pack != lint.Change {
-						checkFixes(t, in, fixed)
-					}
-				})
-			}
-			if !fires || !quiet {
-				t.Errorf("fixtures/rules/%s needs a case in which the rule fires, and a quiet.txtar of near misses", rule.Name)
-			}
-			if fixes && !compared {
-				t.Errorf("fixtures/rules/%s needs a case of plain manifests with a fix, to compare the two fixers on", rule.Name)
+			runCases(t, rule)
+		})
+	}
+}
+
+func runCases(t *testing.T, rule lint.Rule) {
+	names, _ := filepath.Glob(filepath.Join("..", "fixtures", "rules", string(rule.Name), "*.txtar"))
+	var fires, quiet, fixes, compared bool
+	for _, name := range names {
+		fixed, in := readCase(t, name).under("fixed")
+		fired := slices.ContainsFunc(in.expectations(), func(x expectation) bool {
+			return x.rule == rule.Name && x.note == (rule.Severity == lint.Note)
+		})
+		fires, quiet = fires || fired, quiet || !fired && strings.HasPrefix(filepath.Base(name), "quiet")
+		if in.offersFix(rule.Name) {
+			_, plain := in.objects(t)
+			fixes, compared = true, compared || plain
+		}
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			checkFindings(t, rule.Name, in)
+			if rule.Pack != lint.Change {
+				checkFixes(t, in, fixed)
 			}
 		})
 	}
+	if !fires || !quiet {
+		t.Errorf("fixtures/rules/%s needs a case in which the rule fires, and a quiet.txtar of near misses", rule.Name)
+	}
+	if fixes && !compared {
+		t.Errorf("fixtures/rules/%s needs a case of plain manifests with a fix, to compare the two fixers on", rule.Name)
+	}
+}
+
+func readCase(t *testing.T, name string) files {
+	t.Helper()
+	archive, err := txtar.ParseFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := files{}
+	for _, f := range archive.Files {
+		all[f.Name] = f.Data
+	}
+	return all
 }

@@ -20,7 +20,7 @@ var volumeNotKept = lint.Rule{
 			f := x.notKept(loss)
 			if volume := p.Graph.Volume(x.Node); volume != nil && !holdsData(p.Graph, volume) {
 				f = x.notKept("")
-				f.Message += " Its data stays in " + volume.ID.String() + ", which someone must then free for a new claim."
+				f.Message += fmt.Sprintf(" Its data stays in %s, which someone must then free for a new claim.", volume.ID)
 				f.Note = true
 			}
 			// Keeping the claims is better than keeping a workload that runs on without its app.

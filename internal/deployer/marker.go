@@ -154,9 +154,11 @@ func resembles(text, word string) bool {
 	return spell.Distance(text, word) <= mistakes
 }
 
-// flaw says what is wrong with an attempt that is not valid.
+// flaw says what is wrong with an attempt that has not kept its object.
 func (d *dialect) flaw(e entry) string {
 	switch {
+	case d.valid(e):
+		return fmt.Sprintf("%s: %s is not enough", e.key, e.value)
 	case e.key != d.key:
 		return fmt.Sprintf("%s does not read the %s %q", d.reader, e.carrier, e.key)
 	case e.carrier != d.carrier && !d.eitherCarrier:
@@ -195,11 +197,8 @@ func (k Keeping) blocked(obstacle, remedy string) Keeping {
 // delete. Attempts in reader's own dialects come first.
 func findMiss(o *object.Object, reader string, own ...*dialect) *Miss {
 	for _, d := range own {
-		for _, e := range d.attempts(o) {
-			if d.valid(e) {
-				return &Miss{e.path(), fmt.Sprintf("%s: %s is not enough", e.key, e.value)}
-			}
-			return &Miss{e.path(), d.flaw(e)}
+		if found := d.attempts(o); len(found) > 0 {
+			return &Miss{found[0].path(), d.flaw(found[0])}
 		}
 	}
 	for _, d := range dialects {

@@ -113,7 +113,7 @@ func TestHook(t *testing.T) {
 		{helm, task(helmHook + "pre-install"), []string{"before", "outlives"}, helmPolicy + "before-hook-creation,hook-succeeded"},
 		{helm, task(helmHook+"pre-delete", helmPolicy+"Hook-Failed"), []string{"outlives", "pre-delete"}, helmPolicy + "hook-failed,before-hook-creation,hook-succeeded"},
 		{helm, task(helmHook+"test", helmPolicy+"hook-succeeded"), []string{"outlives", "success", "test"}, helmPolicy + "hook-succeeded,before-hook-creation"},
-		{helm, task(helmHook+"pre-install", helmPolicy+"hook-suceeded"), []string{"misspelt", "outlives"}, helmPolicy + "hook-succeeded,before-hook-creation"},
+		{helm, task(helmHook+"pre-install", helmPolicy+"hook-success"), []string{"misspelt", "outlives"}, helmPolicy + "hook-succeeded,before-hook-creation"},
 		{argo, task(argoHook + "PreDelete"), []string{"before", "pre-delete"}, argoPolicy + "BeforeHookCreation,HookSucceeded"},
 		{argo, task(helmHook + "post-delete"), []string{"before", "outlives"}, helmPolicy + "before-hook-creation,hook-succeeded"},
 		{argo, task(argoHook+"Sync", argoPolicy+"hook-succeeded"), []string{"before", "misspelt"}, argoPolicy + "HookSucceeded,BeforeHookCreation"},
