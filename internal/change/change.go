@@ -160,6 +160,7 @@ type comparison struct {
 	fates  map[*graph.Node]*fate
 	// unreadable are the new revision's files that have a gap or a fault.
 	unreadable map[string]bool
+	tenants    map[tenancy]*graph.App
 	edited     map[*graph.App]editedFiles
 }
 
@@ -175,6 +176,7 @@ func Compare(before, after Revision, options Options) Change {
 		unreadable: unreadableFiles(after.Graph),
 		edited:     map[*graph.App]editedFiles{},
 	}
+	c.tenants = c.unseenTenants()
 	for _, app := range c.before.Apps {
 		if now := c.successor[app]; now != nil {
 			c.compareApp(app, now)

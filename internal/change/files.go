@@ -88,13 +88,17 @@ func (f *files) nearest(file string) string {
 // edit is the two versions of a file. Lines count from 1.
 type edit struct {
 	old *source.File
-	// removed maps each old line that the new version lacks, without its
-	// indentation, to its number.
-	removed map[string]int
+	// removed are the old lines that the new version lacks.
+	removed []line
 	// moved maps an old line's number to the new line that stands where it did.
 	moved []int
 	// first is the first line that differs.
 	first int
+}
+
+type line struct {
+	number int
+	text   string
 }
 
 // edit returns the versions of a file that the new revision has.
@@ -113,27 +117,27 @@ func newEdit(oldText, nowText []byte) *edit {
 	old, now := slices.Collect(strings.Lines(string(oldText))), slices.Collect(strings.Lines(string(nowText)))
 	const repeated = -1
 	index := map[string]int{}
-	for i, line := range now {
-		if _, seen := index[line]; seen {
+	for i, text := range now {
+		if _, seen := index[text]; seen {
 			i = repeated
 		}
-		index[line] = i
+		index[text] = i
 	}
-	e := &edit{old: source.Open(oldText), removed: map[string]int{}, moved: make([]int, len(old)+1)}
+	e := &edit{old: source.Open(oldText), moved: make([]int, len(old)+1)}
 	for e.first < min(len(old), len(now)) && old[e.first] == now[e.first] {
 		e.first++
 	}
 	e.first = max(1, min(e.first+1, len(now)))
 	next := 0
-	for i, line := range old {
-		at, kept := index[line]
+	for i, text := range old {
+		at, kept := index[text]
 		if kept && at >= next {
 			next = at
 		}
 		e.moved[i+1] = max(1, min(next+1, len(now)))
 		if !kept {
-			e.removed[strings.TrimSpace(line)] = i + 1
-		} else if next < len(now) && now[next] == line {
+			e.removed = append(e.removed, line{i + 1, strings.TrimSpace(text)})
+		} else if next < len(now) && now[next] == text {
 			next++
 		}
 	}
@@ -148,15 +152,8 @@ func (e *edit) line(old int) int {
 	return max(e.first, e.moved[old])
 }
 
-// dropping returns the line at which a list in the folder dir lost its entry
-// for file, or for a folder above it.
-func (e *edit) dropping(dir, file string) (line int, ok bool) {
-	for text, old := range e.removed {
-		entry, _, _ := strings.Cut(strings.TrimLeft(text, "- "), " #")
-		named := path.Join(dir, strings.Trim(entry, `"' `))
-		if named != dir && (file == named || strings.HasPrefix(file, named+"/")) && (!ok || e.line(old) < line) {
-			line, ok = e.line(old), true
-		}
-	}
-	return line, ok
+// entry returns the path that a line of a list in the folder dir names.
+func (l line) entry(dir string) string {
+	text, _, _ := strings.Cut(strings.TrimLeft(l.text, "- "), " #")
+	return path.Join(dir, strings.Trim(text, `"' `))
 }

@@ -94,15 +94,10 @@ func (c *comparison) deletion(level Certainty) (graph.Deletion, func(*graph.Node
 		if s == nil || byNode[n] != nil {
 			return false
 		}
-		app := n.App
-		for range c.before.Apps { // apps may define each other
-			if app.Definition == nil {
-				break
-			}
+		for app := range lineage(n.App) {
 			if byNode[app.Definition] != nil {
 				return c.handsOver(n, s, app.Definition.App)
 			}
-			app = app.Definition.App
 		}
 		return false
 	}
@@ -120,6 +115,9 @@ func (c *comparison) record(e graph.Effect, own *trigger) *fate {
 		f.odds, f.allowed = own.Odds, c.allowing(own.app.Definition)
 	default:
 		f.odds, f.Reason = own.Odds, cmp.Or(own.reason, e.Reason)
+	}
+	if app := e.Node.App; len(app.Gaps) > 0 && e.Node.Origin.Template != "" {
+		f.odds = f.odds.or(Odds{Assumed, "This assumes that what is unknown of app " + app.Name + " does not switch the object off."})
 	}
 	f.allowed = cmp.Or(f.allowed, c.allowing(e.Node))
 	c.fates[e.Node] = f

@@ -26,6 +26,22 @@ func (c *comparison) comparable(old, now *graph.App) bool {
 		!slices.ContainsFunc(old.Faults, edited) && !slices.ContainsFunc(now.Faults, edited)
 }
 
+// surelyGone divides what leaves an app whose renders are not comparable. If
+// the change only takes gaps away, an object whose own file it deletes is gone.
+func (c *comparison) surelyGone(old, now *graph.App, leaving []*graph.Node) (gone, unseen []*graph.Node) {
+	if len(old.Faults)+len(now.Faults) > 0 || len(newGaps(old, now)) > 0 {
+		return nil, leaving
+	}
+	for _, n := range leaving {
+		if n.Origin.Form == object.Written && c.files.gone(n.Origin.File) && !c.reappears(n) {
+			gone = append(gone, n)
+		} else {
+			unseen = append(unseen, n)
+		}
+	}
+	return gone, unseen
+}
+
 func isRenderFault(f object.Fault) bool { return f.Kind == object.RenderFailed }
 
 func reasons(app *graph.App) []string {
@@ -88,6 +104,12 @@ func (c *comparison) hidesMore(f *fate) bool {
 		return false
 	}
 	hides := false
+	if f.Node.GroupKind == kinds.Namespace && f.Gap {
+		if app := c.tenants[tenancy{f.Node.App.Cluster, f.Node.Name}]; app != nil {
+			hides = true
+			c.gap(c.triggerPlace(f.trigger), "%s is deleted with objects of app %s that cannot be rendered, and what that deletes is not checked", f.Node.ID, app.Name)
+		}
+	}
 	for _, app := range c.before.Children(f.Node) {
 		if app.Partial && tearsDown(app) {
 			hides = true
@@ -95,6 +117,27 @@ func (c *comparison) hidesMore(f *fate) bool {
 		}
 	}
 	return hides
+}
+
+// tenancy is a namespace of a cluster of the base.
+type tenancy struct{ cluster, namespace string }
+
+// unseenTenants returns, for a namespace, an app that stays and puts objects in
+// it that cannot be rendered.
+func (c *comparison) unseenTenants() map[tenancy]*graph.App {
+	tenants := map[tenancy]*graph.App{}
+	for _, app := range c.before.Apps {
+		switch {
+		case !app.Partial || c.successor[app] == nil:
+		case app.Release != nil:
+			tenants[tenancy{app.Cluster, app.Release.Namespace}] = app
+		case app.Definition != nil:
+			for _, field := range namespaceFields {
+				tenants[tenancy{app.Cluster, app.Definition.Body.At(field).Str()}] = app
+			}
+		}
+	}
+	return tenants
 }
 
 // tearsDown reports whether deleting an app's definition deletes an ordinary object.
@@ -160,6 +203,11 @@ func (c *comparison) bearing(old, now *graph.App) []object.Gap {
 	if _, ok := redefined(old, now); ok || slices.ContainsFunc(now.Files, edited) {
 		return now.Gaps
 	}
+	return newGaps(old, now)
+}
+
+// newGaps returns the gaps that an app does not have in the base.
+func newGaps(old, now *graph.App) []object.Gap {
 	known := reasons(old)
 	return slices.DeleteFunc(slices.Clone(now.Gaps), func(gap object.Gap) bool {
 		_, found := slices.BinarySearch(known, gap.Reason)

@@ -1,12 +1,7 @@
 package change
 
 import (
-	"cmp"
 	"encoding/base64"
-	"slices"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
@@ -70,8 +65,8 @@ var (
 	roleRefs      = []field{fixedAt("roleRef", "kind"), fixedAt("roleRef", "name")}
 	immutableIn   = map[object.GroupKind][]field{
 		{Group: "batch", Kind: "Job"}: {
-			// A Job that has never been resumed accepts edits to its scheduling and resources.
 			fixedAt("spec", "template").when(func(old, _ object.Value) bool { return !old.Get("spec", "suspend").IsTrue() }),
+			fixedAt("spec", "template", "spec").reading(withoutScheduling),
 			labelSelector.onceSet(),
 			fixedAt("spec", "completions").or(object.Int(1)).when(func(old, _ object.Value) bool {
 				return old.Get("spec", "completionMode").Str() != "Indexed"
@@ -104,9 +99,7 @@ var (
 		{Kind: "ConfigMap"}: {sealed, fixedAt("data").when(isSealed), fixedAt("binaryData").when(isSealed)},
 		{Kind: "Secret"}: {
 			fixedAt("type").or(object.String("Opaque")), sealed,
-			fixedAt("data").reading(secretData).when(func(old, now object.Value) bool {
-				return isSealed(old, now) && !old.Get("sops").Exists() && !now.Get("sops").Exists() // ciphertexts do not compare
-			}),
+			fixedAt("data").reading(secretData).when(isSealed),
 		},
 		{Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"}:        roleRefs,
 		{Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"}: roleRefs,
@@ -133,6 +126,9 @@ var (
 // refusal returns the first edit from old to now that the API server refuses.
 // With variables set, a value that holds ${NAME} may equal any other.
 func refusal(old, now *object.Object, variables bool) (Refusal, bool) {
+	if old.Get("sops").Exists() || now.Get("sops").Exists() {
+		return Refusal{}, false // ciphertexts do not compare
+	}
 	for _, f := range immutableIn[old.GroupKind] {
 		if f.fixed != nil && !f.fixed(old.Body, now.Body) {
 			continue
@@ -166,6 +162,16 @@ func keepsAddress(old, now object.Value) bool {
 	return address == "None" || address != "" && before.Get("clusterIP").Str() != ""
 }
 
+// withoutScheduling returns the part of a Job's Pod that is fixed even while
+// the Job is suspended.
+func withoutScheduling(job object.Value) object.Value {
+	spec := job.Get("spec", "template", "spec")
+	for _, key := range []string{"affinity", "nodeSelector", "schedulingGates", "tolerations"} {
+		spec = spec.With(key, object.Value{})
+	}
+	return spec
+}
+
 // claimSource reads two fields that the API server copies into each other.
 func claimSource(claim object.Value) object.Value {
 	if ref := claim.Get("spec", "dataSourceRef"); ref.Exists() {
@@ -187,90 +193,4 @@ func secretData(secret object.Value) object.Value {
 		entries = append(entries, object.Entry{Key: key, Value: value})
 	}
 	return object.Map(entries...)
-}
-
-// implied are the values that the API server gives these keys of a Pod or claim
-// template, so that writing one out changes nothing.
-var implied = map[string][]string{
-	"apiVersion":                    {"v1"},
-	"defaultMode":                   {"420", "0644"},
-	"dnsPolicy":                     {"ClusterFirst"},
-	"imagePullPolicy":               {"IfNotPresent"},
-	"kind":                          {"PersistentVolumeClaim"},
-	"phase":                         {"Pending"},
-	"protocol":                      {"TCP"},
-	"readOnly":                      {"false"},
-	"schedulerName":                 {"default-scheduler"},
-	"terminationGracePeriodSeconds": {"30"},
-	"terminationMessagePath":        {"/dev/termination-log"},
-	"terminationMessagePolicy":      {"File"},
-	"volumeMode":                    {"Filesystem"},
-}
-
-// difference returns the first path, from at, where the stored values differ.
-func difference(a, b object.Value, at object.Path, variables bool) (object.Path, bool) {
-	either := func(t object.Type) bool { return a.Type() == t || b.Type() == t }
-	switch {
-	case a.Equal(b), variables && strings.Contains(a.Str()+b.Str(), "${"):
-		return "", false
-	case either(object.MapType):
-		for _, key := range keysOf(a, b) {
-			if path, found := difference(a.Get(key), b.Get(key), at.Key(key), variables); found {
-				return path, true
-			}
-		}
-		return "", false
-	case either(object.ListType):
-		if a.Len() != b.Len() {
-			return at, true
-		}
-		for i, item := range a.Items() {
-			if path, found := difference(item, b.Index(i), at.Index(i), variables); found {
-				return path, true
-			}
-		}
-		return "", false
-	}
-	steps := at.Steps()
-	if !a.Exists() || !b.Exists() {
-		written := a.Str() + b.Str()
-		if written == "" && !either(object.NullType) {
-			written = a.Text() + b.Text()
-		}
-		return at, written != "" && !slices.Contains(implied[steps[len(steps)-1].Key], written)
-	}
-	if slices.Contains(steps, object.Step{Key: "resources"}) {
-		if order, ok := compareQuantities(a, b); ok {
-			return at, order != 0
-		}
-	}
-	return at, true
-}
-
-func keysOf(a, b object.Value) []string {
-	var keys []string
-	for _, v := range []object.Value{a, b} {
-		for key := range v.Entries() {
-			keys = append(keys, key)
-		}
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
-}
-
-// compareQuantities orders two values such as 1Gi and 1024Mi.
-func compareQuantities(a, b object.Value) (order int, ok bool) {
-	var amounts [2]float64
-	for i, v := range []object.Value{a, b} {
-		// An exponent of many digits would take the parser for ever.
-		if _, exponent, _ := strings.Cut(strings.ToLower(v.Text()), "e"); len(exponent) > 3 {
-			return 0, false
-		}
-		q, err := resource.ParseQuantity(v.Text())
-		if err != nil {
-			return 0, false
-		}
-		amounts[i] = q.AsApproximateFloat64()
-	}
-	return cmp.Compare(amounts[0], amounts[1]), true
 }

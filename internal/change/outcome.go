@@ -36,6 +36,10 @@ func (c *comparison) weigh(f *fate) {
 			Node: f.Node, Cause: c.cause(f), Data: f.loses(), Reason: f.Reason, End: c.step(f),
 			Returns: c.returns(f), Advice: c.advise(f),
 		}
+		if volume := c.retainedVolume(f.Node); volume != nil {
+			loss.Data, loss.Returns = "its binding to "+volume.ID.String(), false
+			loss.Odds = loss.or(Odds{Assumed, "That volume is retained, but no claim binds to it until someone clears its claimRef."})
+		}
 		for _, child := range f.children {
 			if child.Via == graph.ViaCRD {
 				loss.Takes, child.told = append(loss.Takes, c.step(child)), true
@@ -44,6 +48,16 @@ func (c *comparison) weigh(f *fate) {
 		c.Losses = append(c.Losses, loss)
 	}
 	f.tell()
+}
+
+// retainedVolume returns the declared volume that outlives n, if n is a claim with one.
+func (c *comparison) retainedVolume(n *graph.Node) *graph.Node {
+	if volume := c.before.Volume(n); volume != nil {
+		if _, reclaimed := c.before.Data(volume); !reclaimed {
+			return volume
+		}
+	}
+	return nil
 }
 
 // list puts a deletion that nothing else tells of in the list where it belongs.

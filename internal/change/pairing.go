@@ -1,6 +1,7 @@
 package change
 
 import (
+	"iter"
 	"path"
 
 	"github.com/prunelint/prunelint/internal/graph"
@@ -52,6 +53,7 @@ var matchers = []matcher{
 		id.cluster, id.source = cluster(app), app.Source
 		return id, ok
 	},
+	// An app without a definition is its folder or, where that moves, its release or its cluster.
 	func(app *graph.App, cluster func(*graph.App) string) (identity, bool) {
 		id := identity{claim: app.Claim, release: releaseOf(app), source: app.Source, cluster: cluster(app)}
 		return id, app.Definition == nil
@@ -192,14 +194,25 @@ func likeliest(c *graph.Cluster, holders map[object.ID][]*graph.Node, taken map[
 	return best
 }
 
+// maxDepth bounds a walk up the apps, which may define each other.
+const maxDepth = 64
+
+// lineage yields an app, the one that defines it, and so on.
+func lineage(app *graph.App) iter.Seq[*graph.App] {
+	return func(yield func(*graph.App) bool) {
+		for depth := 0; depth < maxDepth && yield(app) && app.Definition != nil && !managesItself(app); depth++ {
+			app = app.Definition.App
+		}
+	}
+}
+
 // counterpart returns the app in the new revision that is nearest to one of the
 // base: itself, or else the one that defined it. It returns nil if none is left.
 func (p *pairing) counterpart(app *graph.App) *graph.App {
-	for range p.before.Apps { // apps may define each other
-		if now := p.successor[app]; now != nil || app.Definition == nil {
+	for above := range lineage(app) {
+		if now := p.successor[above]; now != nil {
 			return now
 		}
-		app = app.Definition.App
 	}
 	return nil
 }

@@ -43,9 +43,9 @@ func (c *comparison) dropped(n *graph.Node) object.Place {
 		return c.appPlace(n.App, origin.File)
 	}
 	changed := c.editedFiles(now)
-	for _, file := range changed.lists {
-		if line, ok := c.files.edit(file).dropping(path.Dir(file), origin.File); ok {
-			return object.Place{File: file, Line: line}
+	for name := origin.File; name != path.Dir(name); name = path.Dir(name) {
+		if place, ok := changed.unlisted[name]; ok {
+			return place
 		}
 	}
 	if field, ok := redefined(n.App, now); ok {
@@ -59,8 +59,8 @@ func (c *comparison) dropped(n *graph.Node) object.Place {
 
 // editedFiles are the files of an app that the change adds or edits.
 type editedFiles struct {
-	// lists are those that lose a line.
-	lists []string
+	// unlisted says where each file or folder that they no longer name was named.
+	unlisted map[string]object.Place
 	// setting is the first that is no manifest, and so can switch one off.
 	setting string
 }
@@ -70,6 +70,7 @@ func (c *comparison) editedFiles(app *graph.App) editedFiles {
 	if known {
 		return edited
 	}
+	edited.unlisted = map[string]object.Place{}
 	manifests := map[string]bool{}
 	for _, n := range app.Nodes {
 		manifests[n.Origin.File] = manifests[n.Origin.File] || n.Origin.Form != object.Generated
@@ -82,8 +83,11 @@ func (c *comparison) editedFiles(app *graph.App) editedFiles {
 		if edited.setting == "" || path.Base(edited.setting) == "Chart.yaml" {
 			edited.setting = file
 		}
-		if len(c.files.edit(file).removed) > 0 {
-			edited.lists = append(edited.lists, file)
+		e, dir := c.files.edit(file), path.Dir(file)
+		for _, removed := range e.removed {
+			if name := removed.entry(dir); name != dir {
+				edited.unlisted[name] = object.Place{File: file, Line: e.line(removed.number)}
+			}
 		}
 	}
 	c.edited[app] = edited

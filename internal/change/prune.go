@@ -190,11 +190,14 @@ func (p *prune) describe(n, s *graph.Node) (string, object.Place) {
 	return say("moves to namespace %s", renamed.Namespace), p.renameAt(n, renamed, object.At("metadata", "namespace"))
 }
 
+// namespaceFields are where a definition names the namespace of its app's objects.
+var namespaceFields = []object.Path{object.At("spec", "targetNamespace"), object.At("spec", "destination", "namespace")}
+
 // renameAt returns the field that gives n its new name or namespace, or nothing
 // if only the files' differences can tell.
 func (p *prune) renameAt(n, renamed *graph.Node, field object.Path) object.Place {
 	if p.old.Definition != nil && p.now.Definition != nil {
-		for _, target := range []object.Path{object.At("spec", "targetNamespace"), object.At("spec", "destination", "namespace")} {
+		for _, target := range namespaceFields {
 			if p.old.Definition.Body.At(target) != p.now.Definition.Body.At(target) {
 				return placeOf(p.now.Definition, target)
 			}

@@ -1,10 +1,11 @@
 package change
 
 import (
+	"cmp"
 	"path"
-	"slices"
 
 	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/object"
 )
 
 func (p *pairing) findOrphans(files *files) {
@@ -66,9 +67,18 @@ func byTemplate(n *graph.Node) likeness {
 func (p *pairing) findSurvivors() {
 	p.survivors, p.arrivals = map[*graph.Node]*graph.Node{}, map[likeness]bool{}
 	stayed := map[*graph.Node]bool{}
-	for n := range p.before.Nodes() {
-		if now := p.findSurvivor(n); now != nil {
-			p.survivors[n], stayed[now] = now, stayed[now] || now.App == p.successor[n.App]
+	for _, app := range p.before.Apps {
+		own := p.slots(p.successor[app])
+		for _, n := range app.Nodes {
+			now := cmp.Or(own[slot{ID: n.ID, file: n.Origin.File}], own[slot{ID: n.ID}])
+			if now == nil {
+				// A namespace that one revision leaves open may be the one that the other names.
+				name := object.ID{GroupKind: n.GroupKind, Name: n.Name}
+				now = cmp.Or(p.elsewhere(n), own[slot{ID: name, anywhere: anyNamespace(n), open: !anyNamespace(n)}])
+			}
+			if now != nil {
+				p.survivors[n], stayed[now] = now, stayed[now] || now.App == p.successor[app]
+			}
 		}
 	}
 	for n := range p.after.Nodes() {
@@ -82,39 +92,47 @@ func (p *pairing) findSurvivors() {
 	}
 }
 
-func (p *pairing) findSurvivor(n *graph.Node) (found *graph.Node) {
+// slot is one way to look for an object in an app: by its ID, perhaps with its
+// file, or by its name in any namespace or in one that is left open.
+type slot struct {
+	object.ID
+	file           string
+	anywhere, open bool
+}
+
+// slots returns the objects of an app of the new revision, which may be nil.
+func (p *pairing) slots(app *graph.App) map[slot]*graph.Node {
+	if app == nil {
+		return nil
+	}
+	index := make(map[slot]*graph.Node, 3*len(app.Nodes))
+	for _, n := range app.Nodes {
+		if p.orphans[n] {
+			continue
+		}
+		name := object.ID{GroupKind: n.GroupKind, Name: n.Name}
+		index[slot{ID: n.ID, file: n.Origin.File}], index[slot{ID: n.ID}], index[slot{ID: name, anywhere: true}] = n, n, n
+		if anyNamespace(n) {
+			index[slot{ID: name, open: true}] = n
+		}
+	}
+	return index
+}
+
+// elsewhere returns n as another app of its cluster deploys it, or nil.
+func (p *pairing) elsewhere(n *graph.Node) *graph.Node {
 	cluster := p.clusterOf(n.App)
 	if cluster == nil {
 		return nil
 	}
-	rank := func(now *graph.Node) int {
-		switch {
-		case now == nil || p.orphans[now]:
-			return 0
-		case now.App == p.successor[n.App] && now.Origin.File == n.Origin.File:
-			return 3
-		case now.App == p.successor[n.App]:
-			return 2
-		case now.App.Claim == graph.Declared:
-			return 1
-		case now.App.Claim == graph.Chart && n.App.Claim == graph.Chart && n.Namespace == "" && len(p.before.ClusterOf(n.App).Find(n.ID)) == 1:
-			return 1 // charts that both had it would be alternatives
-		}
-		return 0
-	}
-	candidates := cluster.Find(n.ID)
-	if len(candidates) == 0 {
-		// A namespace that one revision leaves to the deployer may be the one that the other names.
-		candidates = slices.DeleteFunc(slices.Clone(cluster.Named(n.GroupKind, n.Name)), func(now *graph.Node) bool {
-			return now.App != p.successor[n.App] || !anyNamespace(n) && !anyNamespace(now)
-		})
-	}
-	for _, now := range candidates {
-		if rank(now) > rank(found) {
-			found = now
+	// Charts that nothing deploys may be alternatives, unless only one had the object.
+	sole := n.App.Claim == graph.Chart && n.Namespace == "" && len(p.before.ClusterOf(n.App).Find(n.ID)) == 1
+	for _, now := range cluster.Find(n.ID) {
+		if !p.orphans[now] && (now.App.Claim == graph.Declared || sole && now.App.Claim == graph.Chart) {
+			return now
 		}
 	}
-	return found
+	return nil
 }
 
 // anyNamespace reports whether the repository leaves n's namespace open.

@@ -45,8 +45,9 @@ func (c *comparison) compareApp(old, now *graph.App) {
 		}
 	}
 	if c.unsure[old] = !c.comparable(old, now); c.unsure[old] {
-		c.skip(leaving, "a gap or a fault in one revision may explain that")
-		return
+		var unseen []*graph.Node
+		leaving, unseen = c.surelyGone(old, now, leaving)
+		c.skip(unseen, "a gap or a fault in one revision may explain that")
 	}
 	if len(leaving) == 0 {
 		return
