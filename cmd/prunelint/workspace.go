@@ -130,7 +130,8 @@ func (w *workspace) readStream(c *cli.Context) error {
 		return fmt.Errorf("standard input: %w", err)
 	}
 	w.input.Stream = data
-	if w.Marked && bytes.Contains(data, []byte("# Source: ")) {
+	// Findings in Helm's output point at the templates, if those are here.
+	if w.Marked && bytes.Contains(data, []byte("/templates/")) {
 		w.input.Tree, err = w.dir.Tree()
 	}
 	return err

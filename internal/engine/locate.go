@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"runtime"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -85,8 +86,14 @@ func (l *locator) locateIn(file string, wants []wanted) {
 		return
 	}
 	parsed, secrets := source.Open(data), holdsSecrets(data)
+	template := sync.OnceValue(func() *helm.Template { return helm.ScanTemplate(data) })
 	for _, w := range wants {
-		span := w.span(data, parsed)
+		var span source.Span
+		if w.template {
+			span, _ = template().Locate(w.startLine(data), cmp.Or(w.At, object.At("metadata", "name")))
+		} else {
+			span, _ = parsed.Locate(w.Place)
+		}
 		*w.into = report.Location{File: file, Line: span.Line, Column: span.Column, EndLine: span.EndLine, EndColumn: span.EndColumn}
 		if line := parsed.Line(span.Line); showable(line, w.plain, secrets) {
 			w.into.Excerpt = strings.Clone(line)
@@ -94,26 +101,17 @@ func (l *locator) locateIn(file string, wants []wanted) {
 	}
 }
 
-func (s spot) span(data []byte, parsed *source.File) source.Span {
-	if s.template {
-		if s.Line == 0 {
-			s.Line = documentOfKind(data, s.kind)
-		}
-		span, _ := helm.Locate(data, s.Line, cmp.Or(s.At, object.At("metadata", "name")))
-		return span
+// startLine returns where the spot's document starts in its template.
+func (s spot) startLine(template []byte) int {
+	if s.Line > 0 {
+		return s.Line
 	}
-	span, _ := parsed.Locate(s.Place)
-	return span
-}
-
-// documentOfKind returns the first line of a template's first document of a kind.
-func documentOfKind(template []byte, kind string) int {
 	start, number := 1, 0
 	for line := range bytes.Lines(template) {
 		number++
 		if bytes.HasPrefix(line, []byte("---")) {
 			start = number + 1
-		} else if value, ok := bytes.CutPrefix(line, []byte("kind:")); ok && string(bytes.Trim(value, " \"'\r\n")) == kind {
+		} else if value, ok := bytes.CutPrefix(line, []byte("kind:")); ok && string(bytes.Trim(value, " \"'\r\n")) == s.kind {
 			return start
 		}
 	}

@@ -109,7 +109,7 @@ func (p *planner) writers(n *graph.Node, edit object.Edit) []writer {
 	// A JSON patch that writes the whole map would drop a key added before it.
 	parent := edit.Path.Parent()
 	for _, w := range p.sources.writers(n, parent) {
-		if w.path != parent {
+		if steps := w.path.Steps(); steps[0].IsIndex && steps[1].Key == "value" {
 			return []writer{{w.patch, w.path + edit.Path[len(parent):]}}
 		}
 	}

@@ -27,7 +27,7 @@ func Open(root string) (*Dir, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the repository: %w", err)
 	}
-	d := &Dir{Path: root, disk: disk{opened}}
+	d := &Dir{Path: root, disk: disk{opened, newBeneath(opened)}}
 	if d.git, _ = git.Open(root); d.git != nil {
 		d.Prefix = d.git.Prefix()
 	}
@@ -35,7 +35,10 @@ func Open(root string) (*Dir, error) {
 }
 
 // Close releases the root.
-func (d *Dir) Close() error { return d.disk.root.Close() }
+func (d *Dir) Close() error {
+	d.disk.quick.close()
+	return d.disk.root.Close()
+}
 
 // FS reads the repository's files.
 func (d *Dir) FS() fs.FS { return d.disk }

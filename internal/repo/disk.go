@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/prunelint/prunelint/internal/source"
 )
@@ -18,7 +20,10 @@ var (
 
 // disk reads folders and regular files below a root. Opening never blocks, as
 // it would on a named pipe.
-type disk struct{ root *os.Root }
+type disk struct {
+	root  *os.Root
+	quick beneath
+}
 
 func (d disk) open(name string) (*os.File, fs.FileInfo, error) {
 	if !fs.ValidPath(name) {
@@ -52,6 +57,11 @@ func (d disk) Open(name string) (fs.File, error) {
 }
 
 func (d disk) ReadFile(name string) ([]byte, error) {
+	if fs.ValidPath(name) {
+		if data, ok := d.quick.readFile(name, source.MaxFileSize); ok {
+			return data, nil
+		}
+	}
 	file, info, err := d.open(name)
 	if err != nil {
 		return nil, err
@@ -62,6 +72,16 @@ func (d disk) ReadFile(name string) ([]byte, error) {
 		return nil, pathError(name, err)
 	}
 	return data, nil
+}
+
+func (d disk) ReadDir(name string) ([]fs.DirEntry, error) {
+	if fs.ValidPath(name) {
+		if entries, ok := d.quick.readDir(name); ok {
+			slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+			return entries, nil
+		}
+	}
+	return fs.ReadDir(struct{ fs.FS }{d}, name) // through Open alone
 }
 
 func (d disk) Stat(name string) (fs.FileInfo, error)  { return fs.Stat(d.root.FS(), name) }
