@@ -22,6 +22,7 @@ type action struct {
 // level of the file.
 type branch struct {
 	parent *branch
+	level  int
 	// keyword and opening belong to the whole structure, and condition, the
 	// code that starts the arm, to this arm.
 	keyword   string
@@ -29,22 +30,23 @@ type branch struct {
 	condition string
 }
 
-// within reports whether text in b is rendered only when text in outer is.
-func (b *branch) within(outer *branch) bool {
-	for ; b != nil; b = b.parent {
-		if b == outer {
-			return true
-		}
+func (b *branch) depth() int {
+	if b == nil {
+		return 0
 	}
-	return outer == nil
+	return b.level
 }
 
 // below returns the branches that hold b and not other, innermost first. There
 // are none if text in b is rendered whenever text in other is.
 func (b *branch) below(other *branch) []*branch {
 	var branches []*branch
-	for ; !other.within(b); b = b.parent {
-		branches = append(branches, b)
+	for b != other {
+		if b.depth() < other.depth() {
+			other = other.parent
+		} else {
+			branches, b = append(branches, b), b.parent
+		}
 	}
 	return branches
 }
@@ -52,9 +54,9 @@ func (b *branch) below(other *branch) []*branch {
 // excludes reports whether text in b is never part of the output around other:
 // it is in another arm of the same structure, or in a definition.
 func (b *branch) excludes(other *branch) bool {
-	return slices.ContainsFunc(b.below(other), func(arm *branch) bool {
-		return arm.keyword == "define" || slices.ContainsFunc(other.below(b), func(o *branch) bool { return o.opening == arm.opening })
-	})
+	own, others := b.below(other), other.below(b)
+	return len(own) > 0 && len(others) > 0 && own[len(own)-1].opening == others[len(others)-1].opening ||
+		slices.ContainsFunc(own, func(arm *branch) bool { return arm.keyword == "define" })
 }
 
 var (
@@ -65,6 +67,10 @@ var (
 // actions are a template's actions, in order.
 type actions []action
 
+// maxBranchDepth keeps the work on each line small. The rest of a template that
+// nests deeper is taken for plain text.
+const maxBranchDepth = 100
+
 func scanActions(text string) actions {
 	var found actions
 	var in *branch
@@ -72,10 +78,10 @@ func scanActions(text string) actions {
 		a := action{start: match[0], end: match[1], code: strings.TrimSpace(text[match[2]:match[3]])}
 		switch word := wordAtStart.FindString(a.code); word {
 		case "if", "with", "range", "define", "block":
-			in = &branch{parent: in, keyword: word, opening: a.start, condition: a.code}
+			in = &branch{parent: in, level: in.depth() + 1, keyword: word, opening: a.start, condition: a.code}
 		case "else":
 			if in != nil {
-				in = &branch{parent: in.parent, keyword: in.keyword, opening: in.opening, condition: a.code}
+				in = &branch{parent: in.parent, level: in.level, keyword: in.keyword, opening: in.opening, condition: a.code}
 			}
 		case "end":
 			if in != nil {
@@ -84,6 +90,9 @@ func scanActions(text string) actions {
 		case "/*", "break", "continue", "fail":
 		default:
 			a.prints = !strings.HasPrefix(word, "$")
+		}
+		if in.depth() > maxBranchDepth {
+			break
 		}
 		a.after = in
 		found = append(found, a)
@@ -111,7 +120,7 @@ const (
 )
 
 func (as actions) mask(text string) string {
-	masked := []byte(text)
+	masked := []byte(strings.NewReplacer(printed, "?", silent, "?").Replace(text))
 	for _, a := range as {
 		cover := silent
 		if a.prints {

@@ -142,6 +142,20 @@ func TestEdit(t *testing.T) {
      c: d
    {{- end }}
 `},
+		"if and else with a common end": {setKeep, `
+   {{- if .Values.on }}
+   annotations:
++    keep: "true"
+     a: b
+   {{- else }}
+   annotations:
++    keep: "true"
+     c: d
+   {{- end }}
+     {{- with .Values.extra }}
+     {{- toYaml . | nindent 4 }}
+     {{- end }}
+`},
 		"replace": {setKeep, `
    annotations:
 -    keep: no # why

@@ -51,7 +51,7 @@ func (r *row) holds(later *row) bool {
 var (
 	keyPattern    = regexp.MustCompile(`^(?:"([^"]*)"|'([^']*)'|([^\s"'#{\[][^#]*?)) *:(?:[ \t]+|$|\x02)`)
 	dashPattern   = regexp.MustCompile(`^-(?: +|$)`)
-	indentPattern = regexp.MustCompile(`(?:^|[|(]\s*)(n?)indent (\d+)`)
+	indentPattern = regexp.MustCompile(`(?:^|[|(]\s*)(n?)indent (\d{1,3})\b`)
 	// valuePattern takes a value without the comment behind it.
 	valuePattern = regexp.MustCompile(`^(?:"(?:\\.|[^"\\])*"|'(?:''|[^'])*'|[^#\s](?:\S|[ \t]+[^#\s])*)?`)
 )
@@ -205,7 +205,10 @@ func (o *outline) deepest(r *row, path object.Path) (found *row, rest object.Pat
 		return found, rest
 	}
 	step, below := path.Cut()
-	for _, child := range o.step(r, step) {
+	// Branches may share what follows them, so their numbers multiply level by level.
+	const maxBranches = 4
+	children := o.step(r, step)
+	for _, child := range children[:min(len(children), maxBranches)] {
 		if deeper, left := o.deepest(child, below); len(left) < len(rest) {
 			found, rest = deeper, left
 		}
