@@ -316,7 +316,7 @@ spec: {}
 		{22, object.At("kind"), "{22 1 22 20} false"},
 		{99, object.At("kind"), "{23 1 23 1} false"},
 	} {
-		if got := fmt.Sprint(Locate([]byte(template), c.start, c.path)); got != c.want {
+		if got := fmt.Sprint(ScanTemplate([]byte(template)).Locate(c.start, c.path)); got != c.want {
 			t.Errorf("%s from line %d: got %s, want %s", c.path, c.start, got, c.want)
 		}
 	}
@@ -332,7 +332,7 @@ func FuzzEdit(f *testing.F) {
 			setKeep, setTTL, object.Set(object.At("spec", "a"), object.Int(2)),
 			object.Remove(object.At("metadata", "finalizers").Index(0)), object.Append(object.At("metadata", "finalizers"), object.String("b")),
 		} {
-			Locate([]byte(template), line, edit.Path)
+			ScanTemplate([]byte(template)).Locate(line, edit.Path)
 			_, _ = Edit([]byte(template), line, &object.Object{Body: body}, []object.Edit{edit})
 		}
 	})

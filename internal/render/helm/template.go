@@ -45,8 +45,3 @@ func (t *Template) Locate(startLine int, path object.Path) (span source.Span, ex
 	span.EndLine, span.EndColumn = span.Line, span.Column+utf8.RuneCountInString(strings.TrimRight(written, blanks))
 	return span, rest == ""
 }
-
-// Locate is Template.Locate for a single look-up.
-func Locate(template []byte, startLine int, path object.Path) (span source.Span, exact bool) {
-	return ScanTemplate(template).Locate(startLine, path)
-}
