@@ -59,7 +59,7 @@ type tail []byte
 
 func (t *tail) Write(p []byte) (int, error) {
 	const kept = 1024
-	all := append(*t, p...) //nolint:gocritic // its end is copied back
+	all := append(*t, p...)
 	*t = append((*t)[:0], all[max(0, len(all)-kept):]...)
 	return len(p), nil
 }

@@ -26,7 +26,8 @@ const specsHeader = `# The fields that kustomize's transformers write by default
 
 // The embedded table must follow the version of kustomize that is linked.
 func TestDefaultSpecsAreKustomizes(t *testing.T) {
-	want := specsHeader
+	var want strings.Builder
+	want.WriteString(specsHeader)
 	constants := constantsOf(t, "sigs.k8s.io/kustomize/api/internal/konfig/builtinpluginconsts")
 	var all object.Value
 	for _, name := range constants.Names() {
@@ -37,25 +38,25 @@ func TestDefaultSpecsAreKustomizes(t *testing.T) {
 		}
 	}
 	for key, list := range all.Entries() {
-		want += key + ":\n"
+		want.WriteString(key + ":\n")
 		for _, spec := range list.Items() {
 			fields := spec.Get("fieldSpecs")
 			if !fields.Exists() {
-				want += fmt.Sprintf("- %s\n", spec)
+				fmt.Fprintf(&want, "- %s\n", spec)
 				continue
 			}
-			want += fmt.Sprintf("- %s, \"fieldSpecs\": [\n", strings.TrimSuffix(spec.With("fieldSpecs", object.Value{}).String(), "}"))
+			fmt.Fprintf(&want, "- %s, \"fieldSpecs\": [\n", strings.TrimSuffix(spec.With("fieldSpecs", object.Value{}).String(), "}"))
 			for _, field := range fields.Items() {
-				want += fmt.Sprintf("    %s,\n", field)
+				fmt.Fprintf(&want, "    %s,\n", field)
 			}
-			want += "  ]}\n"
+			want.WriteString("  ]}\n")
 		}
 	}
 	if *update {
-		if err := os.WriteFile("fieldspecs.yaml", []byte(want), 0o644); err != nil {
+		if err := os.WriteFile("fieldspecs.yaml", []byte(want.String()), 0o644); err != nil {
 			t.Fatal(err)
 		}
-	} else if strings.ReplaceAll(string(defaultSpecsText), "\r\n", "\n") != want {
+	} else if strings.ReplaceAll(string(defaultSpecsText), "\r\n", "\n") != want.String() {
 		t.Error("fieldspecs.yaml differs from kustomize's table; run this test with -update")
 	}
 }

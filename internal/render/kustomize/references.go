@@ -14,9 +14,15 @@ import (
 // errors.
 type renames struct {
 	byName map[formerName][]*item
-	// moves holds each pair of an object's first and current namespace. Each first
-	// namespace is also paired with anywhere.
-	moves map[[2]string]bool
+	moves  map[move]bool
+}
+
+// move says that some object was first in one namespace and is now in another.
+type move struct {
+	first, current string
+	// written says that the object names its current namespace, and does not just
+	// fall into the default one.
+	written bool
 }
 
 // formerName finds the objects that had a name and are, or were first, in a
@@ -72,12 +78,14 @@ func (s *fieldSpecs) referencesIn(kind resid.Gvk) []reference {
 }
 
 func indexRenames(items []*item) renames {
-	index := renames{map[formerName][]*item{}, map[[2]string]bool{}}
+	index := renames{map[formerName][]*item{}, map[move]bool{}}
 	for _, it := range items {
 		ids := it.ids()
 		first, current := ids[0].EffectiveNamespace(), it.id().EffectiveNamespace()
 		if !ids[0].IsClusterScoped() {
-			index.moves[[2]string{first, current}], index.moves[[2]string{first, anywhere}] = true, true
+			for _, m := range []move{{first, current, false}, {first, it.id().Namespace, true}, {first, anywhere, false}} {
+				index.moves[m] = true
+			}
 		}
 		for _, id := range ids[:len(ids)-1] {
 			for _, key := range []formerName{{id.Name, current, anywhere}, {id.Name, anywhere, first}, {id.Name, anywhere, anywhere}} {
@@ -139,7 +147,7 @@ func (r renames) candidates(from *item, name string, namespace *yaml.MapNode) []
 		if written = namespace.Value.YNode().Value; written == anywhere {
 			return nil
 		}
-		byFirst = slices.ContainsFunc(visible, func(current string) bool { return r.moves[[2]string{written, current}] })
+		byFirst = slices.ContainsFunc(visible, func(current string) bool { return r.moves[move{written, current, current != visible[0]}] })
 	}
 	if visible[0] == anywhere {
 		if byFirst {
@@ -151,7 +159,7 @@ func (r renames) candidates(from *item, name string, namespace *yaml.MapNode) []
 	for _, current := range visible {
 		for _, it := range r.byName[formerName{name, current, anywhere}] {
 			inWritten := namespace == nil || byFirst && it.ids()[0].EffectiveNamespace() == written || !byFirst && current == written
-			if inWritten && (current == visible[0] || it.id().IsClusterScoped() || it.id().Kind == "ServiceAccount") {
+			if inWritten && (current == visible[0] || it.id().IsClusterScoped() || it.id().Kind == "ServiceAccount" && it.id().Namespace == current) {
 				found = append(found, it)
 			}
 		}
