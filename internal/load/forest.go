@@ -74,7 +74,8 @@ func (f *forest) grow() {
 		func(u *unit) bool { return u.marks&(definesApps|definesReleases) != 0 },
 		func(u *unit) bool { return !f.canWait(u.plan) },
 	} {
-		for f.ctx.Err() == nil && f.round(wanted) {
+		for grew := true; grew && f.ctx.Err() == nil; {
+			grew = f.round(wanted)
 		}
 	}
 }

@@ -49,10 +49,8 @@ func marksOf(data []byte) marks {
 	const longestValue = 64
 	text := narrow(data)
 	var m marks
-	for rest, found := text, true; ; {
-		if _, rest, found = bytes.Cut(rest, []byte("apiVersion")); !found {
-			break
-		}
+	key := []byte("apiVersion")
+	for _, rest, found := bytes.Cut(text, key); found; _, rest, found = bytes.Cut(rest, key) {
 		value, _, _ := bytes.Cut(rest[:min(len(rest), longestValue)], []byte("\n"))
 		if bytes.IndexByte(value, '.') < 0 {
 			continue

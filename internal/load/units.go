@@ -174,7 +174,9 @@ func (l *loader) configuredUnits() []*unit {
 			p.addRelease(install{Release: release})
 			p.app.Name = p.app.Release.Name
 		default:
-			p.addFolder(dir, func(file string) bool { return file == dir || path.Dir(file) == dir || l.mayBeLoose(file) || l.excluded(file) })
+			p.addFolder(dir, func(file string) bool {
+				return file == dir || path.Dir(file) == dir || l.mayBeLoose(file) || l.excluded(file)
+			})
 		}
 	}
 	return units

@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -90,8 +91,8 @@ func (p *printer) troubles(head string, troubles []Gap) {
 func lastSiblings(apps []App) []bool {
 	last := make([]bool, len(apps))
 	var later []bool // by depth
-	for i := len(apps) - 1; i >= 0; i-- {
-		depth := apps[i].Depth
+	for i, app := range slices.Backward(apps) {
+		depth := app.Depth
 		for len(later) <= depth {
 			later = append(later, false)
 		}
