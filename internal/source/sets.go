@@ -13,6 +13,9 @@ import (
 // Sets reports whether the manifest, strategic-merge patch or JSON patch at
 // patch writes a value at path, and returns the place that does. Deleting, as
 // with a null, is not writing. List indexes are taken as they are.
+//
+// In a JSON patch the place lies under an operation's value, or else is its
+// path: for one that copies or moves there, or writes only a part below path.
 func (f *File) Sets(patch object.Place, path object.Path) (at object.Place, ok bool) {
 	if patch.Line > 0 || patch.Doc < 0 || patch.Doc >= len(f.Docs) {
 		return object.Place{}, false
