@@ -54,14 +54,14 @@ func deadlocks(g *graph.Graph, via graph.Link) []deadlock {
 
 func teardownDeadlocks(g *graph.Graph, app *graph.App, via graph.Link) []deadlock {
 	var found []deadlock
+	_, orderUnknown := app.Deployer.(deployer.Unknown)
 	for _, e := range g.Delete(graph.Deletion{Teardown: []*graph.App{app}, OnCommand: true}) {
 		for _, h := range e.Hangs {
 			if h.Via != via || h.Lost == nil || h.Lost.App != app && e.Node.App != app {
 				continue
 			}
-			// A child app takes a while to remove its controller, and nothing is
-			// known of the order in which an unclaimed overlay is deleted.
-			unlikely := h.Race && (h.Lost.App != app || app.Deployer.Name() == (deployer.Unknown{}).Name())
+			// A child app takes a while to remove its controller.
+			unlikely := h.Race && (h.Lost.App != app || orderUnknown)
 			found = append(found, deadlock{h, app, e.Node, unlikely || e.OnCommand})
 		}
 	}

@@ -28,8 +28,7 @@ type Cluster struct {
 	references  lazy[*references]
 	finalizing  lazy[*finalizing]
 	workloads   lazy[*workloads]
-	webhooks    lazy[[]webhook]
-	taken       lazy[map[labelled][]*Node]
+	byLabel     lazy[map[labelled][]*Node]
 }
 
 // kindIndex holds the objects of one kind, as declared and by name and namespace.

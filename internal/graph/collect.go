@@ -85,13 +85,13 @@ func (p *prediction) findForeground() {
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		owner := queue[0]
+		waits := p.foreground[owner] && !p.closesCycle(owner)
 		for _, e := range owner.cluster.edges(owner.ID) {
 			k := p.key(e.dependent)
 			if _, seen := p.foreground[k]; seen || e.status != OwnerValid || !p.reach.called(k) {
 				continue
 			}
-			p.foreground[k] = p.foreground[owner] && e.block && e.sole() && k.GroupKind != kinds.CRD &&
-				!p.swept(k) && p.reach.steps[k].via == ViaOwner && !p.closesCycle(owner)
+			p.foreground[k] = waits && e.block && e.sole() && k.GroupKind != kinds.CRD && !p.swept(k) && p.reach.steps[k].via == ViaOwner
 			queue = append(queue, k)
 		}
 	}

@@ -137,7 +137,7 @@ func (w *walk) products(s *step) []*Node {
 type labelled struct{ key, value string }
 
 func (c *Cluster) namespacesWith(label labelled) []*Node {
-	return c.taken.get(func() map[labelled][]*Node {
+	return c.byLabel.get(func() map[labelled][]*Node {
 		index := map[labelled][]*Node{}
 		for _, n := range c.OfKind(kinds.Namespace) {
 			for key, value := range n.Get("metadata", "labels").Entries() {

@@ -59,7 +59,7 @@ const (
 	ViaToken          // it is a ServiceAccount's token
 	ViaClaim          // it is the volume of a claim, or a claim in use
 
-	// The ways in which an object needs another.
+	// Those that follow are the ways in which an object needs another.
 
 	ViaSubject    // a binding names a ServiceAccount
 	ViaWebhook    // an admission webhook calls a Service

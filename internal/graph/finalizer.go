@@ -164,5 +164,5 @@ func updatable(role *Node, wanted map[resource]bool) []resource {
 // MayHang reports whether the cluster holds a finalizer's controller or a
 // webhook that fails closed. Without one, no deletion removes what it needs.
 func (c *Cluster) MayHang() bool {
-	return len(c.finalizers().grants) > 0 || len(c.closedWebhooks()) > 0
+	return len(c.finalizers().grants) > 0 || c.refs().closedWebhooks
 }

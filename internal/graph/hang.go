@@ -14,25 +14,22 @@ import (
 // objects lose something that they need in order to go.
 func (p *prediction) findHangs() {
 	p.hangs = map[key][]Hang{}
-	webhooks := map[*Cluster][]webhook{}
+	outages := p.findOutages()
 	for _, s := range p.reach.order {
 		if s.call == nil {
 			continue
 		}
-		c := s.key.cluster
-		if _, ok := webhooks[c]; !ok {
-			webhooks[c] = p.failingWebhooks(c)
-		}
 		var hangs []Hang
+		out := outages[s.key.cluster]
 		finalizer, finalized := p.graph.Finalizer(s.node)
-		for i := range webhooks[c] {
-			hangs = append(hangs, p.webhookHang(s, &webhooks[c][i], finalized)...)
+		for _, hook := range out.webhooksOn(p.graph, s.node) {
+			hangs = append(hangs, p.webhookHang(s, &hook, finalized)...)
 		}
 		if finalized {
 			hangs = append(hangs, p.finalizerHang(s, finalizer)...)
 		}
 		if s.node.GroupKind == kinds.Namespace {
-			hangs = append(hangs, p.discoveryHangs(s)...)
+			hangs = append(hangs, p.discoveryHangs(s, out.apiServices)...)
 		}
 		if !s.direct() && kinds.Custom(s.node.GroupKind) {
 			hangs = append(hangs, p.conversionHang(s)...)
@@ -41,13 +38,6 @@ func (p *prediction) findHangs() {
 			p.hangs[s.key] = hangs
 		}
 	}
-}
-
-// failingWebhooks returns the webhooks whose backend is down by the end.
-func (p *prediction) failingWebhooks(c *Cluster) []webhook {
-	return slices.DeleteFunc(slices.Clone(c.closedWebhooks()), func(h webhook) bool {
-		return p.reach.finalClock().backend(c, h.backend).when == inTime
-	})
 }
 
 // down ends a sentence about a controller or a backend.
@@ -81,7 +71,7 @@ func (p *prediction) finalizerHang(s *step, f Finalizer) []Hang {
 
 func (p *prediction) webhookHang(s *step, hook *webhook, finalized bool) []Hang {
 	c, at := s.key.cluster, p.clockOf(s)
-	lost := at.backend(c, hook.backend)
+	lost := at.backend(c, c.refs().backends[hook.service])
 	h := Hang{Via: ViaWebhook, On: hook.config, Path: hook.path, Name: hook.body.Get("name").Str(), Lost: lost.part, Race: lost.when != first}
 	h.Refused = lost.when > afterCall && hook.intercepts(c, s.node, "DELETE")
 	if lost.when == inTime || !h.Refused && (!finalized || !hook.intercepts(c, s.node, "UPDATE")) {
@@ -112,10 +102,10 @@ func (p *prediction) waited(part *Node, s *step) bool {
 
 // discoveryHangs finds the APIServices that stay without a backend. Any one of
 // them stops every Namespace from going.
-func (p *prediction) discoveryHangs(s *step) []Hang {
+func (p *prediction) discoveryHangs(s *step, apiServices []reference) []Hang {
 	var hangs []Hang
 	c, at := s.key.cluster, p.clockOf(s)
-	for _, ref := range c.refs().aggregated {
+	for _, ref := range apiServices {
 		lost := at.backend(c, c.refs().backends[ref.ID])
 		if unavailable(ref.from) {
 			lost = loss{when: first}

@@ -71,8 +71,10 @@ type references struct {
 	users map[object.ID][]*Node
 	// volumes and claims are the two ends of each binding of a claim to a volume.
 	volumes, claims map[object.ID]*Node
-	// aggregated are the APIServices that call a Service.
-	aggregated []reference
+	// dead are the references to a Service that does not answer to begin with.
+	dead []reference
+	// closedWebhooks is set if any admission webhook fails closed.
+	closedWebhooks bool
 }
 
 func (c *Cluster) refs() *references {
@@ -113,12 +115,15 @@ func (r *references) addNeed(c *Cluster, ref reference) {
 		for _, workload := range b.workloads {
 			under = append(under, workload.ID)
 		}
+		if unavailable(ref.from) || clock(func(*Node) timing { return inTime }).backend(c, b).when != inTime {
+			r.dead = append(r.dead, ref)
+		}
 	}
 	for _, id := range under {
 		r.needs[id] = append(r.needs[id], ref)
 	}
-	if ref.Via == ViaAPIService {
-		r.aggregated = append(r.aggregated, ref)
+	if _, closed := closedWebhook(ref); closed {
+		r.closedWebhooks = true
 	}
 }
 

@@ -13,36 +13,29 @@ type webhook struct {
 	config  *Node
 	path    object.Path
 	body    object.Value
-	backend backend
+	service object.ID
 }
 
-func (c *Cluster) closedWebhooks() []webhook {
-	return c.webhooks.get(func() []webhook {
-		var hooks []webhook
-		for _, config := range slices.Concat(c.OfKind(kinds.ValidatingWebhooks), c.OfKind(kinds.MutatingWebhooks)) {
-			for _, need := range c.graph.Needs(config) {
-				path := need.Path.Parent().Parent()
-				body := config.Body.At(path)
-				policy := body.Get("failurePolicy").Str()
-				closed := policy == "Fail" || policy == "" && !strings.HasSuffix(config.APIVersion(), "v1beta1")
-				// What a CEL condition lets through is not known.
-				if closed && body.Get("matchConditions").Len() == 0 {
-					hooks = append(hooks, webhook{config, path, body, c.refs().backends[need.ID]})
-				}
-			}
-		}
-		return hooks
-	})
+// closedWebhook returns the webhook that makes a reference, if it is such a one.
+func closedWebhook(ref reference) (webhook, bool) {
+	if ref.Via != ViaWebhook {
+		return webhook{}, false
+	}
+	path := ref.Path.Parent().Parent()
+	body := ref.from.Body.At(path)
+	policy := body.Get("failurePolicy").Str()
+	closed := policy == "Fail" || policy == "" && !strings.HasSuffix(ref.from.APIVersion(), "v1beta1")
+	// What a CEL condition lets through is not known.
+	return webhook{ref.from, path, body, ref.ID}, closed && body.Get("matchConditions").Len() == 0
 }
 
-// intercepts reports whether the webhook is known to be called for an operation on n.
-func (h *webhook) intercepts(c *Cluster, n *Node, operation string) bool {
+// covers reports whether one of the webhook's rules names an operation on n's kind.
+func (h *webhook) covers(g *Graph, n *Node, operation string) bool {
 	if n.Group == kinds.ValidatingWebhooks.Group { // the API server exempts these
 		return false
 	}
-	kind := c.graph.Kind(n.GroupKind)
 	scope := "Namespaced"
-	if c.graph.scope(n) == kinds.Cluster {
+	if g.scope(n) == kinds.Cluster {
 		scope = "Cluster"
 	}
 	for _, rule := range h.body.Get("rules").Items() {
@@ -52,12 +45,18 @@ func (h *webhook) intercepts(c *Cluster, n *Node, operation string) bool {
 			})
 		}
 		inScope := slices.Contains([]string{"", "*", scope}, rule.Get("scope").Str())
-		if inScope && lists("operations", operation) && lists("apiGroups", n.Group) && lists("resources", kind.Plural) {
-			return selects(h.body.Get("objectSelector"), n.Get("metadata", "labels")) &&
-				(scope == "Cluster" && n.GroupKind != kinds.Namespace || h.coversNamespace(c, n))
+		if inScope && lists("operations", operation) && lists("apiGroups", n.Group) && lists("resources", g.Kind(n.GroupKind).Plural) {
+			return true
 		}
 	}
 	return false
+}
+
+// intercepts reports whether the webhook is known to be called for an operation on n.
+func (h *webhook) intercepts(c *Cluster, n *Node, operation string) bool {
+	outsideNamespaces := c.graph.scope(n) == kinds.Cluster && n.GroupKind != kinds.Namespace
+	return h.covers(c.graph, n, operation) && selects(h.body.Get("objectSelector"), n.Get("metadata", "labels")) &&
+		(outsideNamespaces || h.coversNamespace(c, n))
 }
 
 // coversNamespace reports whether the webhook's namespaceSelector is known to
