@@ -26,7 +26,14 @@ func (e *Engine) Impact(ctx context.Context, in Input, target Target) (*report.I
 		deletion.IgnoreHangs = true
 		impact.Delayed = describeEffects(delayedData(effects, g.Delete(deletion)))
 	}
-	impact.Gaps = e.Gaps(in, unseen(g, cluster, effects))
+	// The gaps of the apps that are torn down come first, as they hide the most.
+	torn, all := appsReached(g, cluster, deletion, effects)
+	impact.Gaps = slices.Concat(e.Gaps(in, unseen(torn)), e.Gaps(in, unseen(all)))
+	seen := map[report.Gap]bool{}
+	impact.Gaps = slices.DeleteFunc(impact.Gaps, func(gap report.Gap) (again bool) {
+		again, seen[gap] = seen[gap], true
+		return again
+	})
 	return impact, nil
 }
 
@@ -74,26 +81,29 @@ func delayedData(now, all []graph.Effect) []graph.Effect {
 	return slices.DeleteFunc(all, func(e graph.Effect) bool { return e.Data == "" || reached[key{e.Node.App.Cluster, e.Node.ID}] })
 }
 
-// unseen returns the gaps of the clusters that a deletion reaches, as apps that
-// hold nothing else. A fault hides objects too, so here it is a gap.
-func unseen(g *graph.Graph, start *graph.Cluster, effects []graph.Effect) []*graph.App {
-	reached := map[string]bool{start.Name: true}
+// appsReached returns the apps that a deletion tears down, and all the apps of the
+// clusters that it reaches.
+func appsReached(g *graph.Graph, start *graph.Cluster, d graph.Deletion, effects []graph.Effect) (torn, all []*graph.App) {
+	torn = slices.Clone(d.Teardown)
+	reached := map[*graph.Cluster]bool{start: true}
 	for _, e := range effects {
-		reached[e.Node.App.Cluster] = true
-		for _, child := range g.Children(e.Node) {
-			reached[child.Cluster] = true
+		reached[g.ClusterOf(e.Node.App)] = true
+		if e.Outcome != graph.Kept && e.Outcome != graph.Left {
+			torn = append(torn, g.Children(e.Node)...)
 		}
 	}
-	var apps []*graph.App
-	for _, app := range g.Apps {
-		if !reached[app.Cluster] {
-			continue
-		}
-		gaps := slices.Clone(app.Gaps)
+	return torn, slices.DeleteFunc(slices.Clone(g.Apps), func(app *graph.App) bool { return !reached[g.ClusterOf(app)] })
+}
+
+// unseen returns the gaps of apps, as one app that holds nothing else. A fault
+// hides objects too, so here it is a gap.
+func unseen(apps []*graph.App) []*graph.App {
+	var gaps []object.Gap
+	for _, app := range apps {
+		gaps = append(gaps, app.Gaps...)
 		for _, fault := range app.Faults {
 			gaps = append(gaps, object.Gap{Reason: fault.Message, Place: fault.Place})
 		}
-		apps = append(apps, &graph.App{Gaps: gaps})
 	}
-	return apps
+	return []*graph.App{{Gaps: gaps}}
 }

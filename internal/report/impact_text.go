@@ -34,7 +34,7 @@ func writeImpactText(w io.Writer, impact *Impact, opts Options) error {
 	}
 	p.full, p.fullSwitch = false, "--format json"
 	p.gaps(impact.Gaps)
-	p.sentence("", impact.closing(len(lost), len(atRisk)), 0)
+	p.sentence("", impact.closing(len(lost)+len(atRisk) > 0), 0)
 	return p.flush()
 }
 
@@ -71,7 +71,7 @@ func (p *printer) branch(b *branch, own, below string, depth int) {
 	}
 }
 
-func (impact *Impact) closing(lost, atRisk int) string {
+func (impact *Impact) closing(losesData bool) string {
 	counts, races := map[Outcome]int{}, 0
 	for _, e := range impact.Effects {
 		counts[e.Outcome]++
@@ -89,12 +89,8 @@ func (impact *Impact) closing(lost, atRisk int) string {
 	if races > 0 {
 		sentences = append(sentences, "Timing decides "+count(races, "outcome")+".")
 	}
-	switch {
-	case lost+atRisk > 0:
-	case len(impact.Gaps) > 0:
-		sentences = append(sentences, "No data is lost among what could be read.")
-	default:
-		sentences = append(sentences, "No data is lost.")
+	if !losesData {
+		sentences = append(sentences, "The input shows no loss of data.")
 	}
 	return join(sentences...)
 }
