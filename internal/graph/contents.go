@@ -95,10 +95,8 @@ func (w *walk) takeProducts(s *step) {
 			}
 		}
 	default:
-		if !s.orphans {
-			for _, n := range w.products(s) {
-				w.take(n, s, ViaMaker, "its "+s.node.Kind+" made it and owns it")
-			}
+		for _, n := range w.products(s) {
+			w.take(n, s, ViaMaker, "its "+s.node.Kind+" made it and owns it")
 		}
 	}
 }
@@ -124,7 +122,7 @@ func (w *walk) products(s *step) []*Node {
 			id.Namespace = s.node.Namespace
 		}
 		switch {
-		case c.snapshot() && len(c.OfKind(id.GroupKind)) > 0:
+		case s.orphans && owned(taken), c.snapshot() && len(c.OfKind(id.GroupKind)) > 0:
 		case taken.Label != "":
 			nodes = append(nodes, c.namespacesWith(labelled{taken.Label, s.node.Name})...)
 		default:
@@ -133,6 +131,10 @@ func (w *walk) products(s *step) []*Node {
 	}
 	return nodes
 }
+
+// owned reports whether an object goes by an owner reference, so that orphaning
+// saves it. A controller deletes a CRD itself.
+func owned(taken kinds.Taken) bool { return taken.GroupKind != kinds.CRD }
 
 type labelled struct{ key, value string }
 

@@ -120,7 +120,7 @@ func (p *prediction) data(s *step) string {
 			return ""
 		}
 	}
-	if s.node.GroupKind == kinds.StatefulSet && s.orphans {
+	if s.orphans && (s.node.GroupKind == kinds.StatefulSet || slices.ContainsFunc(kinds.Describe(&s.node.Object).Takes, owned)) {
 		return ""
 	}
 	what, _ := p.graph.Data(s.node)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/object"
 )
 
 // event is one prune or teardown of an app, or a person's own delete calls.
@@ -60,8 +61,8 @@ func (w *walk) tearDown(app *App, definition *step) {
 func (w *walk) deploy(e *event, kind deployer.Event, nodes []*Node, definition *step) {
 	var calls []*step
 	var awaited []*Node
-	for _, n := range nodes {
-		s := w.judge(n, kind, definition)
+	for _, s := range w.judgeAll(nodes, kind, definition) {
+		n := s.node
 		if s.outcome == Kept {
 			w.record(s)
 			continue
@@ -103,8 +104,28 @@ func (w *walk) wave(calls []*step, definition *step) (rest []*step) {
 	return rest
 }
 
-func (w *walk) judge(n *Node, kind deployer.Event, definition *step) *step {
-	v := w.graph.Judge(n, kind)
+// judgeAll returns a step for each node, which is Kept or else a delete call.
+func (w *walk) judgeAll(nodes []*Node, kind deployer.Event, definition *step) []*step {
+	steps := make([]*step, len(nodes))
+	var yielding []*step
+	holdsKept := map[object.ID]bool{}
+	for i, n := range nodes {
+		v := w.graph.Judge(n, kind)
+		if steps[i] = w.judge(n, v, kind, definition); v.Fate == deployer.Kept {
+			holdsKept[namespaceID(n.Namespace)], holdsKept[w.graph.crdOf(n.GroupKind)] = true, true
+		} else if v.SparesKept {
+			yielding = append(yielding, steps[i])
+		}
+	}
+	for _, s := range yielding {
+		if holdsKept[s.node.ID] {
+			s.outcome, s.reason = Kept, "its deployer spares it for the sake of a kept object that it holds"
+		}
+	}
+	return steps
+}
+
+func (w *walk) judge(n *Node, v deployer.Verdict, kind deployer.Event, definition *step) *step {
 	s := &step{node: n, outcome: Deleted, via: ViaPrune, reason: v.Reason, cause: definition, onCommand: v.Fate == deployer.DeletedOnCommand}
 	if kind == deployer.Teardown {
 		s.via = ViaTeardown
