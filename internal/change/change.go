@@ -42,9 +42,10 @@ type Change struct {
 	Harmless, Unmanaged, Accepted []Entry
 	// Gaps are what could not be compared.
 	Gaps []object.Gap
-	// LeftBehind are the new revision's objects whose files the change drops from
-	// every app, and leaves in the repository.
-	LeftBehind map[*graph.Node]bool
+	// Untouched are objects that seem new although the change does not bring
+	// them: their files were dropped from every app and left in the repository,
+	// or the base could not render them.
+	Untouched map[*graph.Node]bool
 }
 
 // Certainty says how sure an outcome is. Lower is surer.
@@ -187,6 +188,6 @@ func Compare(before, after Revision, options Options) Change {
 	c.compareObjects()
 	c.follow()
 	c.noteGaps()
-	c.LeftBehind = c.orphans
+	c.Untouched = c.untouched()
 	return c.Change
 }

@@ -3,6 +3,7 @@ package change
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 // is really gone. That is so if both renders are blind in just the same spots.
 func (c *comparison) comparable(old, now *graph.App) bool {
 	if old.Claim == graph.Loose {
-		return true // each file stands alone, and hidden looks at it
+		return true // each file stands alone; see hidden
 	}
 	if slices.ContainsFunc(old.Faults, isRenderFault) || slices.ContainsFunc(now.Faults, isRenderFault) {
 		return false
@@ -174,9 +175,32 @@ func (c *comparison) noteGaps() {
 			c.gap(now.Place, "app %s takes the remote chart %s from version %s to %s, and what that deletes is not checked",
 				now.Name, b.Chart, cmp.Or(a.Version, "*"), cmp.Or(b.Version, "*"))
 		default:
-			c.Gaps = append(c.Gaps, c.bearing(old, now)...)
+			gaps := c.bearing(old, now)
+			if c.Gaps = append(c.Gaps, gaps...); len(gaps) == 0 && c.blindBase(old) {
+				c.gap(now.Place, "app %s does not render whole in the base, and what the change deletes from it is not checked", now.Name)
+			}
 		}
 	}
+}
+
+// blindBase reports whether an app, which may be nil, has a gap or a fault in
+// the base that it lacks in the new revision.
+func (c *comparison) blindBase(old *graph.App) bool {
+	now := c.successor[old]
+	return c.unsure[old] && (len(old.Faults) > len(now.Faults) || len(newGaps(now, old)) > 0)
+}
+
+// untouched returns the objects of Change.Untouched.
+func (c *comparison) untouched() map[*graph.Node]bool {
+	nodes := maps.Clone(c.orphans)
+	for old, now := range c.successor {
+		if c.blindBase(old) {
+			for _, n := range now.Nodes {
+				nodes[n] = nodes[n] || !c.files.changed(n.Origin.File)
+			}
+		}
+	}
+	return nodes
 }
 
 // upgrades reports whether an app changes the version of a chart that is not at hand.
@@ -206,7 +230,7 @@ func (c *comparison) bearing(old, now *graph.App) []object.Gap {
 	return newGaps(old, now)
 }
 
-// newGaps returns the gaps that an app does not have in the base.
+// newGaps returns the gaps of one version of an app that another lacks.
 func newGaps(old, now *graph.App) []object.Gap {
 	known := reasons(old)
 	return slices.DeleteFunc(slices.Clone(now.Gaps), func(gap object.Gap) bool {

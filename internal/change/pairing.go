@@ -53,14 +53,17 @@ var matchers = []matcher{
 		id.cluster, id.source = cluster(app), app.Source
 		return id, ok
 	},
-	// An app without a definition is its folder or, where that moves, its release or its cluster.
+	// An app without a definition is its folder or, where that moves, its release, its name or its cluster.
 	func(app *graph.App, cluster func(*graph.App) string) (identity, bool) {
 		id := identity{claim: app.Claim, release: releaseOf(app), source: app.Source, cluster: cluster(app)}
 		return id, app.Definition == nil
 	},
 	func(app *graph.App, cluster func(*graph.App) string) (identity, bool) {
 		id := identity{claim: app.Claim, release: releaseOf(app), cluster: cluster(app)}
-		return id, app.Definition == nil && (app.Release != nil || app.Claim != graph.Declared)
+		if app.Claim == graph.Declared && app.Release == nil {
+			id.source = app.Name
+		}
+		return id, app.Definition == nil
 	},
 }
 

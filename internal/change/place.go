@@ -3,6 +3,7 @@ package change
 import (
 	"cmp"
 	"path"
+	"slices"
 
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/object"
@@ -94,13 +95,26 @@ func (c *comparison) editedFiles(app *graph.App) editedFiles {
 	return edited
 }
 
-// redefined returns the first field in which an app's definition changes.
+// switches are the fields of a definition that say how an app is deployed, and
+// have no bearing on what it renders.
+var switches = []string{
+	"deletionPolicy", "dependsOn", "driftDetection", "force", "healthCheckExprs", "healthChecks", "ignoreDifferences", "info",
+	"interval", "maxHistory", "project", "prune", "retryInterval", "revisionHistoryLimit", "rollback", "serviceAccountName",
+	"suspend", "syncPolicy", "test", "timeout", "uninstall", "upgrade", "wait",
+}
+
+// redefined returns the first field of an app's definition that changes what it renders.
 func redefined(old, now *graph.App) (object.Path, bool) {
 	if old.Definition == nil || now.Definition == nil {
 		return "", false
 	}
-	spec := object.At("spec")
-	return difference(old.Definition.Body.At(spec), now.Definition.Body.At(spec), spec, false)
+	was, is := old.Definition.Get("spec"), now.Definition.Get("spec")
+	for _, key := range keysOf(was, is) {
+		if at, found := difference(was.Get(key), is.Get(key), object.At("spec", key), false); found && !slices.Contains(switches, key) {
+			return at, true
+		}
+	}
+	return "", false
 }
 
 // appPlace returns the declaration of what is left of an app of the base. If

@@ -176,6 +176,8 @@ func (p *prune) describe(n, s *graph.Node) (string, object.Place) {
 	say := func(format string, args ...any) string { return n.ID.String() + " " + fmt.Sprintf(format, args...) }
 	renamed := p.renamed(n)
 	switch {
+	case s != nil && s.App != p.now && !p.reappears(n):
+		return say("leaves app %s, which shares it with app %s", p.old.Name, s.App.Name), object.Place{}
 	case s != nil && s.App != p.now:
 		return say("moves from app %s to app %s", p.old.Name, s.App.Name), placeOf(s, name)
 	case s != nil && s.Origin.InstallOnly:

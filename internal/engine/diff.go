@@ -45,8 +45,7 @@ func (e *Engine) Diff(ctx context.Context, base Base, tree repo.Tree, options ch
 	x := &examined{graph: after, sources: newSources(now), scope: e.newScope(now)}
 	x.findings, x.ignored = e.check(lint.Pass{Graph: after, Change: c})
 	known := slices.Concat(earlier.check(lint.Pass{Graph: before}))
-	leftBehind := func(f *found) bool { return c.LeftBehind[f.Node] }
-	x.findings = slices.DeleteFunc(added(known, x.findings), leftBehind)
+	x.findings = slices.DeleteFunc(added(known, x.findings), func(f *found) bool { return c.Untouched[f.Node] })
 	x.ignored = added(known, x.ignored)
 
 	r := e.report(x, nil)
