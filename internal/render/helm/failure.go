@@ -25,14 +25,16 @@ var (
 	stopPattern = regexp.MustCompile(`^(parse|execution) error at \((.*?):(\d+)(?::\d+)?\): ((?s).*)`)
 	// framePattern is one level of includes, on several lines or on one.
 	framePattern = regexp.MustCompile(`(?:^|\n|template: )([^\n:]+):(\d+):\d+:?\s+executing "[^\n]*?" at <(.*?)>:\s+`)
-	// A missing value reaches a function as nil, or as an interface {} that holds none.
-	nilPattern = regexp.MustCompile(`nil pointer|untyped nil|invalid value; expected|got interface \{\}|<nil>|is nil|nil map|zero Value|invalid type for comparison|incompatible types for comparison`)
+	// A missing value reaches a function as nil, as an interface {} that holds
+	// none, or as the empty list or string that values.yaml has in its place.
+	nilPattern = regexp.MustCompile(`nil pointer|untyped nil|invalid value; expected|got interface \{\}|<nil>|is nil|nil map|zero Value|` +
+		`invalid type for comparison|incompatible types for comparison|index out of range|(?i:invalid semantic version|version string empty)`)
 	// harmlessPattern matches the start of those of Go's messages that quote no value.
 	harmlessPattern = regexp.MustCompile(`^(?:error calling \w+:\s+(?:template: )?)?(?:` +
 		`(?:nil pointer evaluating|wrong type for value;|invalid value;|can't evaluate field|wrong number of args|` +
 		`incompatible types for comparison|invalid type for comparison|runtime error:|interface conversion:|` +
 		`(?:index|len|slice) of|can't index item of type|can't give argument to non-function|exceeded maximum template depth)[^\n]*|` +
-		`no template "[\w./-]*"|template "[\w./-]*" not defined|range can't iterate|index out of range|` +
+		`no template "[\w./-]*"|template "[\w./-]*" not defined|range can't iterate|(?:reflect: slice )?index out of range|` +
 		`rendering template has a nested reference|(?i:invalid semantic version))|^error calling \w+`)
 	literalPattern = regexp.MustCompile("(include |template )?(\"(?:\\\\.|[^\"\\\\])*\"?|`[^`]*`?)")
 	wordPattern    = regexp.MustCompile(`[\pL\pN](?:\S*[\pL\pN])?`)
