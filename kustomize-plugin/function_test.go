@@ -58,7 +58,7 @@ func withoutProse(t *testing.T, output []byte) (items []byte, results string) {
 	}
 	items, _, _ = bytes.Cut(output, []byte("results:\n"))
 	if before, _, isJSON := bytes.Cut(items, []byte(`,"results":`)); isJSON {
-		items = append(before, "}\n"...)
+		items = fmt.Appendf(nil, "%s}\n", before)
 	}
 	return items, results
 }
@@ -90,9 +90,9 @@ func TestCases(t *testing.T) {
 
 func TestBadInputWritesNothing(t *testing.T) {
 	const head = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\n"
-	bomb := head + "items:\n- a0: &a0 [x, x]\n"
+	bomb := []byte(head + "items:\n- a0: &a0 [x, x]\n")
 	for i := 1; i < 40; i++ {
-		bomb += fmt.Sprintf("  a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
+		bomb = fmt.Appendf(bomb, "  a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
 	}
 	for input, want := range map[string]string{
 		"":                                "not one ResourceList",
@@ -102,7 +102,7 @@ func TestBadInputWritesNothing(t *testing.T) {
 		head + "items: [":                 "line 3",
 		head + "items: [&a {a: *a}]":      "an alias of itself",
 		head + "functionConfig: &a [*a]":  "an alias of itself",
-		bomb:                              "aliases expand past the limit",
+		string(bomb):                      "aliases expand past the limit",
 		head + strings.Repeat("- ", 1e5):  "cannot be read",
 		head + "items: " + nested(100000): "deeper than the limit",
 	} {
@@ -151,28 +151,33 @@ func FuzzRun(f *testing.F) {
 		} else if err != nil {
 			return
 		}
-		if before.Get("items").Len() != after.Get("items").Len() {
-			t.Fatalf("items are lost:\n%s", output)
-		}
-		fixed := map[string]bool{}
-		for _, result := range after.Get("results").Items() {
-			if result.Get("tags", "fixed").Exists() {
-				fixed[result.Get("resourceRef", "name").Str()] = true
-			}
-		}
-		for i, item := range before.Get("items").Items() {
-			was, is := object.New(item, object.Origin{}), object.New(after.Get("items").Index(i), object.Origin{})
-			if was.ID != is.ID || !fixed[was.Name] && !was.Body.Equal(is.Body) {
-				t.Fatalf("%s became %s", was.Body, is.Body)
-			}
-			for key, value := range was.Get("metadata", "annotations").Entries() {
-				if strings.Contains(key, "config.kubernetes.io/") && !value.Equal(is.Get("metadata", "annotations", key)) {
-					t.Fatalf("%s is lost from %s", key, is.Body)
-				}
-			}
-		}
+		checkItems(t, before, after)
 		if _, _, again, err := run(output); err != nil || !again.Get("items").Equal(after.Get("items")) {
 			t.Fatalf("a second run gives %v and %s after\n%s", err, again, output)
 		}
 	})
+}
+
+func checkItems(t *testing.T, before, after object.Value) {
+	t.Helper()
+	if before.Get("items").Len() != after.Get("items").Len() {
+		t.Fatalf("items are lost from %s", after)
+	}
+	fixed := map[string]bool{}
+	for _, result := range after.Get("results").Items() {
+		if result.Get("tags", "fixed").Exists() {
+			fixed[result.Get("resourceRef", "name").Str()] = true
+		}
+	}
+	for i, item := range before.Get("items").Items() {
+		was, is := object.New(item, object.Origin{}), object.New(after.Get("items").Index(i), object.Origin{})
+		if was.ID != is.ID || !fixed[was.Name] && !was.Body.Equal(is.Body) {
+			t.Fatalf("%s became %s", was.Body, is.Body)
+		}
+		for key, value := range was.Get("metadata", "annotations").Entries() {
+			if strings.Contains(key, "config.kubernetes.io/") && !value.Equal(is.Get("metadata", "annotations", key)) {
+				t.Fatalf("%s is lost from %s", key, is.Body)
+			}
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/gob"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,11 +21,11 @@ import (
 const soundTemplate = "{apiVersion: v1, kind: ConfigMap, metadata: {name: sound}}"
 
 func aliasBomb() string {
-	text := "a0: &a0 [x, x]\n"
+	text := []byte("a0: &a0 [x, x]\n")
 	for i := 1; i < 40; i++ {
-		text += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
+		text = fmt.Appendf(text, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
 	}
-	return text
+	return string(text)
 }
 
 // zeros returns an archive whose entries claim the given sizes. Those that are
@@ -50,9 +51,7 @@ func TestLimits(t *testing.T) {
 		return files{name + ".tgz/Chart.yaml": "{name: a, version: 1.0.0}", name + ".tgz/a": megabyte, name + ".tgz/b": megabyte}
 	}
 	twoArchives := packedMegabyte("app/charts/a")
-	for name, text := range packedMegabyte("app/charts/b") {
-		twoArchives[name] = text
-	}
+	maps.Copy(twoArchives, packedMegabyte("app/charts/b"))
 	for name, c := range map[string]struct {
 		files files
 		// want is in the summary, and rest says that the sound template is too.
