@@ -57,10 +57,11 @@ func (p *planner) plan(f *found) (plan, error) {
 			own = append(own, edit)
 		}
 		for _, w := range writers {
-			if p.isGenerated(w.patch.File) {
-				return plan{}, errGenerated(w.patch.File)
+			inPatch, err := p.inPatch(w, edit)
+			if err != nil {
+				return plan{}, err
 			}
-			out.add(inText, w.patch, object.Edit{Op: edit.Op, Path: w.path, Value: edit.Value})
+			out.add(inText, w.patch, inPatch)
 		}
 	}
 	if len(own) == 0 {
@@ -109,11 +110,29 @@ func (p *planner) writers(n *graph.Node, edit object.Edit) []writer {
 	// A JSON patch that writes the whole map would drop a key added before it.
 	parent := edit.Path.Parent()
 	for _, w := range p.sources.writers(n, parent) {
-		if steps := w.path.Steps(); steps[0].IsIndex && steps[1].Key == "value" {
+		if operation, ok := w.operation(); ok && w.path.Within(operation.Key("value")) {
 			return []writer{{w.patch, w.path + edit.Path[len(parent):]}}
 		}
 	}
 	return nil
+}
+
+// inPatch returns an edit as it is made to the patch that writes its field.
+func (p *planner) inPatch(w writer, edit object.Edit) (object.Edit, error) {
+	edit.Path = w.path
+	switch operation, isJSON := w.operation(); {
+	case p.isGenerated(w.patch.File):
+		return edit, errGenerated(w.patch.File)
+	case !isJSON:
+	case !w.path.Within(operation.Key("value")):
+		return edit, fmt.Errorf("a JSON patch in %s builds the field in steps; change that patch by hand", w.patch.File)
+	case edit.Op == object.RemoveOp && w.path == operation.Key("value"):
+		if _, several := p.sources.patches[w.patch.File].Locate(w.patch.Below(object.At().Index(1))); !several {
+			return edit, fmt.Errorf("a JSON patch in %s does nothing else; take that patch out of its kustomization", w.patch.File)
+		}
+		edit.Path = operation
+	}
+	return edit, nil
 }
 
 // obstacle says why an object's own source may not be edited, if so.

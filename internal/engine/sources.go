@@ -40,6 +40,12 @@ type writer struct {
 	path object.Path
 }
 
+// operation returns the path of the operation that writes, in a JSON patch.
+func (w writer) operation() (object.Path, bool) {
+	first, rest := w.path.Cut()
+	return w.path[:len(w.path)-len(rest)], first.IsIndex
+}
+
 // writers returns the patches that write a path of n, the deciding one first.
 func (s *sources) writers(n *graph.Node, path object.Path) (writers []writer) {
 	if path == "" {

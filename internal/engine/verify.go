@@ -84,8 +84,7 @@ func (v verifier) tookEffect(p plan) bool {
 	got := v.after.graph.Apps[key.app].Nodes[key.node].Body
 	want, err := p.Node.Body.Apply(p.Fix.Edits...)
 	return err == nil && !slices.ContainsFunc(p.Fix.Edits, func(edit object.Edit) bool {
-		a, b := got.At(field(edit.Path)), want.At(field(edit.Path))
-		return !a.Equal(b) && (a.Exists() || b.Exists())
+		return !got.At(field(edit.Path)).Equal(want.At(field(edit.Path)))
 	})
 }
 
