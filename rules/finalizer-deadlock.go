@@ -15,7 +15,7 @@ var finalizerDeadlock = lint.Rule{
 			if d.Path == "" {
 				finalizer = "The finalizer " + d.Name + ", which it gets at run time,"
 			}
-			removed := d.Lost.ID.String()
+			removed := d.Lost.String()
 			if d.Lost == d.On {
 				removed = "that controller"
 			}
@@ -25,7 +25,7 @@ var finalizerDeadlock = lint.Rule{
 					d.victim.ID, d.pick("hangs", "can hang"), d.app.Name, finalizer, d.On.ID, removed, d.pick("first", "without waiting")),
 				Remedy:  deadlockRemedy(d),
 				Note:    d.note,
-				Related: []lint.Related{{Site: lint.At(d.Lost, ""), Message: d.Lost.ID.String() + " goes in the same teardown"}},
+				Related: []lint.Related{{Site: lint.At(d.Lost, ""), Message: d.Lost.String() + " goes in the same teardown"}},
 			})
 		}
 	},

@@ -25,8 +25,8 @@ var webhookDeadlock = lint.Rule{
 				Remedy: "Exclude the app's own objects with a namespaceSelector or an objectSelector, set failurePolicy: Ignore, or have the webhook deleted first.",
 				Note:   d.note,
 				Related: []lint.Related{
-					{Site: lint.At(d.victim, ""), Message: d.victim.ID.String() + " needs the webhook in order to go"},
-					{Site: lint.At(d.Lost, ""), Message: d.Lost.ID.String() + " is part of its backend"},
+					{Site: lint.At(d.victim, ""), Message: d.victim.String() + " needs the webhook in order to go"},
+					{Site: lint.At(d.Lost, ""), Message: d.Lost.String() + " is part of its backend"},
 				},
 			})
 		}

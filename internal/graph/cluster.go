@@ -135,8 +135,8 @@ func (c *Cluster) InNamespace(name string) []*Node {
 	})[name])
 }
 
-// ByUID returns the first object with a uid, or nil.
-func (c *Cluster) ByUID(uid string) *Node {
+// withUID returns the first object with a uid, or nil.
+func (c *Cluster) withUID(uid string) *Node {
 	return c.byUID.get(func() map[string]*Node {
 		index := map[string]*Node{}
 		for n := range c.Nodes() {

@@ -130,16 +130,16 @@ func parseDeletion(g *graph.Graph, comment string) (d graph.Deletion, implied []
 }
 
 func summary(e graph.Effect) string {
-	text := string(e.Outcome)
+	words := []string{string(e.Outcome)}
 	for _, flag := range []struct {
 		name string
 		set  bool
 	}{{"data", e.Data != ""}, {"defeated", e.Defeated}, {"race", e.Race}, {"gap", e.Gap}} {
 		if flag.set {
-			text += " " + flag.name
+			words = append(words, flag.name)
 		}
 	}
-	return text
+	return strings.Join(words, " ")
 }
 
 // BenchmarkDelete tears down each of many apps in one cluster, as rules do. The
@@ -148,13 +148,13 @@ func BenchmarkDelete(b *testing.B) {
 	for _, count := range []int{1_000, 10_000} {
 		var apps []*graph.App
 		for i := range count {
-			text := fmt.Sprintf("{apiVersion: v1, kind: Namespace, metadata: {name: n%d}}", i)
+			text := fmt.Appendf(nil, "{apiVersion: v1, kind: Namespace, metadata: {name: n%d}}", i)
 			for j := range 9 {
-				text += fmt.Sprintf("\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d, namespace: n%d, finalizers: [example.com/f], "+
+				text = fmt.Appendf(text, "\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d, namespace: n%d, finalizers: [example.com/f], "+
 					"ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: c%d, uid: u}]}}", j+1, i, j)
 			}
 			apps = append(apps, &graph.App{Deployer: deployer.Helm{}})
-			apps[i].Add(source.Read("app.yaml", []byte(text), source.Options{}))
+			apps[i].Add(source.Read("app.yaml", text, source.Options{}))
 		}
 		b.Run(fmt.Sprint(count, "apps"), func(b *testing.B) {
 			b.ReportAllocs()

@@ -46,9 +46,9 @@ func (l loss) down() string {
 	case l.part == nil:
 		return "which is not running"
 	case l.when == first:
-		return "which loses " + l.part.ID.String() + " first"
+		return "which loses " + l.part.String() + " first"
 	}
-	return "which may lose " + l.part.ID.String() + " first"
+	return "which may lose " + l.part.String() + " first"
 }
 
 func (p *prediction) finalizerHang(s *step, f Finalizer) []Hang {
@@ -196,10 +196,10 @@ func (w *walk) hangsOf(s *step) []Hang {
 func waitReason(via Link, on *Node) string {
 	switch via {
 	case ViaOwner:
-		return "its deletion in the foreground waits for " + on.ID.String()
+		return "its deletion in the foreground waits for " + on.String()
 	case ViaClaim:
-		return "it goes once " + on.ID.String() + " stops using it"
+		return "it goes once " + on.String() + " stops using it"
 	default:
-		return "it waits for " + on.ID.String()
+		return "it waits for " + on.String()
 	}
 }

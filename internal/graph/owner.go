@@ -139,7 +139,7 @@ func (g *Graph) resolveOwner(n *Node, o *Owner) {
 	case kind.Scope != kinds.Cluster && n.elsewhere(o.Namespace) && (named != "" || !o.Node.Unknown(o.Namespace)):
 		o.Status = OwnerCrossNamespace
 	case snapshot && o.Node != nil && (o.Node.Name != o.Name || !strings.EqualFold(o.Node.Kind, o.Kind)):
-		o.Status, o.Reason = OwnerStale, "its uid belongs to "+o.Node.ID.String()
+		o.Status, o.Reason = OwnerStale, "its uid belongs to "+o.Node.String()
 	case o.Node != nil:
 		o.Status = OwnerValid
 	case snapshot && len(c.OfKind(kind.GroupKind)) > 0:
@@ -214,7 +214,7 @@ func (c *Cluster) lacksAPI(group, version string) bool {
 
 func (g *Graph) findOwner(n *Node, o *Owner, gk object.GroupKind) *Node {
 	c := g.ClusterOf(n.App)
-	byUID := c.ByUID(o.UID)
+	byUID := c.withUID(o.UID)
 	if n.App.Claim == Snapshot || byUID != nil && byUID.Name == o.Name {
 		return byUID
 	}
