@@ -24,7 +24,7 @@ func lossFinding(loss change.Loss) lint.Finding {
 	var steps []change.Step
 	f.Message = fmt.Sprintf("%s is deleted with %s. ", loss.Node.ID, loss.Data)
 	if loss.Edit.Node == loss.Node {
-		f.Message += fmt.Sprintf("It%s; %s.", strings.TrimPrefix(loss.Edit.Text, loss.Node.ID.String()), loss.Reason)
+		f.Message += fmt.Sprintf("It%s; %s.", strings.TrimPrefix(loss.Edit.Text, loss.Node.String()), loss.Reason)
 	} else {
 		f.Message += fmt.Sprintf("The cause is that %s.", loss.Edit.Text)
 		steps = slices.Concat([]change.Step{loss.Edit}, loss.Chain, []change.Step{loss.End})

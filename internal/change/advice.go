@@ -2,6 +2,7 @@ package change
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
@@ -25,22 +26,20 @@ func (c *comparison) advise(f *fate) string {
 		return "Deploy protection first, in a commit of its own. " + keep.Remedy
 	}
 	first := fmt.Sprintf("add %s to %s", keep.Marker, n.ID)
-	for _, namespace := range c.before.ClusterOf(n.App).Find(object.ID{GroupKind: kinds.Namespace, Name: n.Namespace}) {
-		if c.fates[namespace] != nil {
-			first += " and keep its Namespace too"
-			break
-		}
+	namespaces := c.before.ClusterOf(n.App).Find(object.ID{GroupKind: kinds.Namespace, Name: n.Namespace})
+	if slices.ContainsFunc(namespaces, func(namespace *graph.Node) bool { return c.fates[namespace] != nil }) {
+		first += " and keep its Namespace too"
 	}
-	if release := release(n.App); release != "" && called.Via == graph.ViaTeardown {
-		first += ", or " + release
+	if orphan := orphaning(n.App); orphan != "" && called.Via == graph.ViaTeardown {
+		first += ", or " + orphan
 	}
 	return "Use two commits, since only protection that is already deployed counts. First " + first +
 		", and let that deploy. Then make this change."
 }
 
-// release says how to make an app leave all of its objects when it is deleted,
+// orphaning says how to make an app leave all of its objects when it is deleted,
 // if there is a way.
-func release(app *graph.App) string {
+func orphaning(app *graph.App) string {
 	if app.Definition == nil {
 		return ""
 	}

@@ -87,7 +87,7 @@ func (c *comparison) skip(nodes []*graph.Node, cause string) {
 		_, holdsData := c.before.Data(n)
 		return holdsData || n.GroupKind == kinds.CRD
 	}))]
-	objects := named.ID.String()
+	objects := named.String()
 	if len(nodes) > 1 {
 		objects += fmt.Sprintf(" and %d more", len(nodes)-1)
 	}

@@ -37,7 +37,7 @@ func (c *comparison) weigh(f *fate) {
 			Returns: c.returns(f), Advice: c.advise(f),
 		}
 		if volume := c.retainedVolume(f.Node); volume != nil {
-			loss.Data, loss.Returns = "its binding to "+volume.ID.String(), false
+			loss.Data, loss.Returns = "its binding to "+volume.String(), false
 			loss.Odds = loss.or(Odds{Assumed, "That volume is retained, but no claim binds to it until someone clears its claimRef."})
 		}
 		for _, child := range f.children {

@@ -173,7 +173,7 @@ func (p *prune) except(n *graph.Node, v deployer.Verdict) deployer.Verdict {
 // describe says how n leaves the app, and where. s is n in the new revision.
 func (p *prune) describe(n, s *graph.Node) (string, object.Place) {
 	name := object.At("metadata", "name")
-	say := func(format string, args ...any) string { return n.ID.String() + " " + fmt.Sprintf(format, args...) }
+	say := func(format string, args ...any) string { return n.String() + " " + fmt.Sprintf(format, args...) }
 	renamed := p.renamed(n)
 	switch {
 	case s != nil && s.App != p.now && !p.reappears(n):

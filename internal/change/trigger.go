@@ -172,7 +172,7 @@ func (c *comparison) compareObjects() {
 		}
 		replace := func(edit string, at object.Path) {
 			c.triggers = append(c.triggers, &trigger{
-				node: old, edit: old.ID.String() + edit, reason: is.Replace.Reason, advice: is.Replace.Remedy,
+				node: old, edit: old.String() + edit, reason: is.Replace.Reason, advice: is.Replace.Remedy,
 				place: placeOf(now, at), Odds: c.deployed(old),
 			})
 		}

@@ -71,7 +71,8 @@ func (c clone) copy(flags ...string) clone {
 	return d
 }
 
-func (c clone) below(dir string) clone { return clone{c.T, filepath.Join(c.dir, dir)} }
+// k8s returns the folder of that name, below the top of the work tree.
+func (c clone) k8s() clone { return clone{c.T, filepath.Join(c.dir, "k8s")} }
 
 func (c clone) open() *git.Repo {
 	c.Helper()
@@ -150,14 +151,14 @@ func TestAFolderSeesOnlyWhatIsBelowIt(t *testing.T) {
 	check(t, os.Remove(filepath.Join(c.dir, "k8s/gone.yaml")))
 	c.write("k8s/new.yaml", "", "k8s/chart.tgz", "")
 	c.git("remote", "add", "origin", "https://git.example.com/a.git")
-	r := c.below("k8s").open()
+	r := c.k8s().open()
 
 	files, err := r.Files()
 	wantList(t, files, err, "new.yaml", "é b.yaml")
 	remotes, err := r.Remotes()
 	wantList(t, remotes, err, "https://git.example.com/a.git")
 	wantText(t, r.Prefix(), nil, "k8s/")
-	wantList(t, c.below("k8s").revision("HEAD").Files(), nil, "gone.yaml", "é b.yaml")
+	wantList(t, c.k8s().revision("HEAD").Files(), nil, "gone.yaml", "é b.yaml")
 }
 
 func TestDefaultBase(t *testing.T) {
@@ -250,7 +251,7 @@ func TestLinksAndSizesAreBounded(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("needs symbolic links")
 	}
-	c := newClone(t, "secret", "", "k8s/base/a", "a", "k8s/app/keep", "", "k8s/big", strings.Repeat("x", maxSize+1)).below("k8s")
+	c := newClone(t, "secret", "", "k8s/base/a", "a", "k8s/app/keep", "", "k8s/big", strings.Repeat("x", maxSize+1)).k8s()
 	for name, target := range map[string]string{"app/base": "../base", "up": "../secret", "loop": "loop", "root": filepath.Join(c.dir, "base/a")} {
 		check(t, os.Symlink(target, filepath.Join(c.dir, name)))
 	}
@@ -293,7 +294,7 @@ func TestInsideAHookOfALinkedWorkTree(t *testing.T) {
 	linked.git("rm", "-q", "--cached", "k8s/b")
 	t.Setenv("GIT_DIR", gitDir)
 
-	k8s := linked.below("k8s")
+	k8s := linked.k8s()
 	v, err := k8s.open().Index(os.DirFS(k8s.dir), maxSize)
 	check(t, err)
 	wantList(t, v.Files(), v.Close(), "a")
