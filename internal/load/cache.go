@@ -6,6 +6,7 @@ import (
 	"path"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // The cache holds files of up to maxCachedFile bytes, and maxCached in all.
@@ -64,7 +65,23 @@ func (c *cachedFS) stat(name string, direct func(fs.FS, string) (fs.FileInfo, er
 	case listing != nil && entry == nil:
 		return nil, &fs.PathError{Op: "stat", Path: name, Err: fs.ErrNotExist}
 	case listing != nil && entry.Type()&fs.ModeSymlink == 0:
-		return entry.Info()
+		return listedInfo{entry}, nil
 	}
 	return direct(c.FS, name)
+}
+
+// listedInfo asks the disk only for what a listing does not say. Its mode has
+// no permission bits.
+type listedInfo struct{ fs.DirEntry }
+
+func (i listedInfo) Mode() fs.FileMode  { return i.Type() }
+func (i listedInfo) ModTime() time.Time { return time.Time{} }
+func (i listedInfo) Sys() any           { return nil }
+
+func (i listedInfo) Size() int64 {
+	info, err := i.Info()
+	if err != nil {
+		return 0 // reading the file fails too, and says why
+	}
+	return info.Size()
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/prunelint/prunelint/internal/git"
 )
 
@@ -21,13 +23,16 @@ type Dir struct {
 	git  *git.Repo // nil without git
 }
 
-// Open opens the repository at root.
+// Open opens the repository at root, which is absolute.
 func Open(root string) (*Dir, error) {
 	opened, err := os.OpenRoot(root)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the repository: %w", err)
 	}
 	d := &Dir{Path: root, disk: disk{opened, newBeneath(opened)}}
+	if (rootFinder{[]string{".git"}, map[string]string{}}).find(root) == "" {
+		return d, nil // without the cost of asking git
+	}
 	if d.git, _ = git.Open(root); d.git != nil {
 		d.Prefix = d.git.Prefix()
 	}
@@ -60,12 +65,12 @@ func (d *Dir) list() (Tree, error) {
 	if d.git == nil {
 		return FromFS(d.disk)
 	}
-	files, err := d.git.Files()
-	if err != nil {
-		return Tree{}, err
-	}
-	remotes, err := d.git.Remotes()
-	return Tree{FS: d.disk, Files: files, Remotes: remotes}, err
+	tree := Tree{FS: d.disk}
+	var asking errgroup.Group
+	asking.Go(func() (err error) { tree.Files, err = d.git.Files(); return err })
+	asking.Go(func() (err error) { tree.Remotes, err = d.git.Remotes(); return err })
+	err := asking.Wait()
+	return tree, err
 }
 
 func (t Tree) adding(named []string) (Tree, error) {

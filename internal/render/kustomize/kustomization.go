@@ -61,6 +61,9 @@ func withPatchPaths(fields object.Value) object.Value {
 // validFields drops what kustomize would not accept, and gives a fault for each.
 // A bad item of a list becomes null, so that the others keep their indexes.
 func validFields(fields object.Value, at object.Place, problems *object.Batch) object.Value {
+	if _, ok := decodeCommon(fields); ok {
+		return fields
+	}
 	if _, err := decodeStrictly[types.Kustomization](fields); err == nil {
 		return fields
 	}
@@ -124,6 +127,24 @@ func decodeStrictly[T any](v object.Value) (T, error) {
 	return out, err
 }
 
+// decodeCommon decodes, at a fraction of the cost, a kustomization that only
+// lists entries. Most do, and every run inspects them all.
+func decodeCommon(fields object.Value) (k types.Kustomization, ok bool) {
+	texts := map[string]*string{"apiVersion": &k.APIVersion, "kind": &k.Kind, "namespace": &k.Namespace}
+	lists := map[string]*[]string{"resources": &k.Resources, "components": &k.Components, "generators": &k.Generators}
+	for key, value := range fields.Entries() {
+		switch items := value.Strings(); {
+		case texts[key] != nil && value.Type() == object.StringType:
+			*texts[key] = value.Str()
+		case lists[key] != nil && len(items) > 0 && len(items) == value.Len():
+			*lists[key] = items
+		default:
+			return k, false
+		}
+	}
+	return k, fields.Type() == object.MapType
+}
+
 func itemsOf(list object.Value) []object.Value {
 	var items []object.Value
 	for _, item := range list.Items() {
@@ -157,7 +178,10 @@ func declare(k kustomization, edit object.Value, editPlace object.Place) declara
 		}
 		merged = merged.With(key, value)
 	}
-	d.Kustomization, _ = decodeStrictly[types.Kustomization](merged) // both parts are valid
+	var common bool
+	if d.Kustomization, common = decodeCommon(merged); !common {
+		d.Kustomization, _ = decodeStrictly[types.Kustomization](merged) // both parts are valid
+	}
 
 	// A deployer's image replaces the kustomization's own of that name.
 	own := min(k.fields.Get("images").Len(), len(d.Images))
