@@ -7,7 +7,6 @@ import (
 
 	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
-	"github.com/prunelint/prunelint/internal/spell"
 )
 
 // Deployer is one deployer with the switches of one app.
@@ -47,15 +46,6 @@ func Names() []string {
 		names[i] = string(d.Name())
 	}
 	return names
-}
-
-// Parse checks a deployer's name. The empty name is valid, and means unknown.
-func Parse(name string) (Name, error) {
-	if name == "" {
-		return "", nil
-	}
-	valid, err := spell.Choose("deployer", name, Names())
-	return Name(valid), err
 }
 
 // Default returns the named deployer with both of its deleting events switched

@@ -278,16 +278,13 @@ func TestStage(t *testing.T) {
 	}
 }
 
-func TestParse(t *testing.T) {
-	for _, text := range deployer.Names() {
-		if name, err := deployer.Parse(text); err != nil || string(deployer.Default(name).Name()) != text {
-			t.Errorf("%s: got %q, %v", text, name, err)
+func TestDefault(t *testing.T) {
+	for _, name := range deployer.Names() {
+		if got := deployer.Default(deployer.Name(name)).Name(); string(got) != name {
+			t.Errorf("%s: got %s", name, got)
 		}
 	}
-	if name, err := deployer.Parse(""); err != nil || deployer.Default(name) != (deployer.Unknown{}) {
-		t.Errorf("the empty name gives %q, %v", name, err)
-	}
-	if _, err := deployer.Parse("argo"); err == nil || !strings.Contains(err.Error(), `did you mean "argocd"`) {
-		t.Errorf("argo gives %v", err)
+	if got := deployer.Default(""); got != (deployer.Unknown{}) {
+		t.Errorf("the empty name gives %s", got.Name())
 	}
 }

@@ -66,11 +66,11 @@ var (
 	autolink = regexp.MustCompile(`(?i)www\.|gh-\d|^/`)
 )
 
-// InMarkdown returns s as inline Markdown that holds no link, image, HTML,
+// inMarkdown returns s as inline Markdown that holds no link, image, HTML,
 // emphasis, mention or reference. A backslash does not stop GitHub from linking
 // a URL or notifying an @name, so such words become code. The result is not
 // fit for a table cell.
-func InMarkdown(s string) string {
+func inMarkdown(s string) string {
 	var b strings.Builder
 	s = Plain(s)
 	for _, token := range markdownToken.FindAllStringSubmatch(s, -1) {

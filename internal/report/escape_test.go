@@ -57,7 +57,7 @@ func TestTerminalAndLogObeyNothing(t *testing.T) {
 	command := regexp.MustCompile(`(?m)^\s*::.*`)
 	ours := regexp.MustCompile(`^::(error|notice) (file=[^,:]*,line=1,endLine=1,col=2,endColumn=4,)?title=prunelint%3A [a-z ]+::`)
 	for _, text := range hostileTexts() {
-		for _, format := range Formats() {
+		for _, format := range formats {
 			out := written(t, format, hostileReport(text), Options{Width: 12})
 			if !utf8.ValidString(out) || obeyed.MatchString(out) {
 				t.Fatalf("%s lets %q through as %q", format, text, obeyed.FindString(out))
@@ -112,7 +112,7 @@ func TestInMarkdown(t *testing.T) {
 		"ask @me about a[0].":            "ask `@me` about `a[0]`.",
 		"see GH-12 :tada: a`b":           "see `GH-12` `:tada:` `` a`b ``",
 	} {
-		if got := InMarkdown(text); got != want {
+		if got := inMarkdown(text); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

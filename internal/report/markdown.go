@@ -50,13 +50,13 @@ func writeMarkdown(w io.Writer, r *Report, opts Options) error {
 		fmt.Fprintf(&b, "Compared with %s.\n", markdownCode(clip(r.Change.Base, 100)))
 	}
 	for _, line := range r.closing(opts) {
-		b.WriteString(InMarkdown(line) + "\n")
+		b.WriteString(inMarkdown(line) + "\n")
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
 }
 
-func markdownText(s string) string { return InMarkdown(clip(s, textLimit)) }
+func markdownText(s string) string { return inMarkdown(clip(s, textLimit)) }
 
 // markdownPlaced starts a list item with a place. Without one it starts with a
 // word of ours, since text at the start of an item could open a block.

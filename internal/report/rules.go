@@ -24,7 +24,7 @@ func WriteRules(w io.Writer, format Format, rules []lint.Rule) error {
 		return writeJSON(w, struct {
 			Version int        `json:"version"`
 			Rules   []jsonRule `json:"rules"`
-		}{1, listed})
+		}{jsonVersion, listed})
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "RULE\tPACK\tSEVERITY\tFIRES WHEN")

@@ -11,7 +11,7 @@ import (
 
 func newReportPrinter(w io.Writer, opts Options) *printer {
 	p := newPrinter(w, opts.Color)
-	p.width, p.full, p.fullSwitch = opts.Width, opts.Notes, opts.Switches.Notes
+	p.width, p.full, p.fullSwitch = opts.Width, opts.Notes, "--notes"
 	return p
 }
 

@@ -128,7 +128,7 @@ func (t tally) found(opts Options) string {
 }
 
 // closing returns the sentences that end a report: what was found and read,
-// what was left out, and what can be fixed. Switches are in backticks.
+// what was left out, and what can be fixed.
 func (r *Report) closing(opts Options) []string {
 	t, s := r.tally(), r.Summary
 	lines := []string{fmt.Sprintf("Found %s in %s (%s, %s).", t.found(opts),
@@ -136,18 +136,18 @@ func (r *Report) closing(opts Options) []string {
 	if len(r.Fixed) > 0 {
 		lines[0] = fmt.Sprintf("%s %s. %s", opts.fixed(), count(len(r.Fixed), "finding"), lines[0])
 	}
-	add := func(n int, noun, format string, args ...any) {
+	add := func(n int, noun, rest string) {
 		if n > 0 {
-			lines = append(lines, fmt.Sprintf(format, append([]any{count(n, noun)}, args...)...))
+			lines = append(lines, count(n, noun)+" "+rest)
 		}
 	}
-	add(len(r.Gaps), "gap", "%s could not be read or rendered.")
+	add(len(r.Gaps), "gap", "could not be read or rendered.")
 	if !opts.Notes {
-		add(t.notes, "note", "%s hidden: show with `%s`.", opts.Switches.Notes)
+		add(t.notes, "note", "hidden: show with `--notes`.")
 	}
-	add(s.Ignored, "finding", "%s ignored.")
-	add(t.safe, "safe fix", "%s available: apply with `%s`.", opts.Switches.Fix)
-	add(t.unsafe, "unsafe fix", "%s withheld: apply with `%s`.", opts.Switches.Unsafe)
+	add(s.Ignored, "finding", "ignored.")
+	add(t.safe, "safe fix", "available: apply with `prunelint fix`.")
+	add(t.unsafe, "unsafe fix", "withheld: apply with `prunelint fix --unsafe`.")
 	return lines
 }
 

@@ -23,11 +23,11 @@ const (
 	Markdown Format = "markdown"
 )
 
-// Formats returns the formats that Write knows.
-func Formats() []Format { return []Format{Text, JSON, SARIF, GitHub, GitLab, Markdown} }
+// formats are those that Write knows.
+var formats = []Format{Text, JSON, SARIF, GitHub, GitLab, Markdown}
 
 // ParseFormat checks a format's name.
-func ParseFormat(name string) (Format, error) { return spell.Choose("format", name, Formats()) }
+func ParseFormat(name string) (Format, error) { return spell.Choose("format", name, formats) }
 
 // Options are the choices that shape a report.
 type Options struct {
@@ -41,29 +41,12 @@ type Options struct {
 	// DryRun says that the fixes in Report.Fixed were not written.
 	DryRun bool
 	// Rules and Version describe the tool in SARIF.
-	Rules    []lint.Rule
-	Version  string
-	Switches Switches
-}
-
-// Switches are the words by which a report names a setting. An empty one
-// stands for the command line's.
-type Switches struct {
-	// Notes shows notes, Fix applies safe fixes, and Unsafe applies the others.
-	Notes, Fix, Unsafe string
-}
-
-func (s Switches) orFlags() Switches {
-	return Switches{
-		Notes:  cmp.Or(s.Notes, "--notes"),
-		Fix:    cmp.Or(s.Fix, "prunelint fix"),
-		Unsafe: cmp.Or(s.Unsafe, "prunelint fix --unsafe"),
-	}
+	Rules   []lint.Rule
+	Version string
 }
 
 // Write writes r in a format.
 func Write(w io.Writer, format Format, r *Report, opts Options) error {
-	opts.Switches = opts.Switches.orFlags()
 	switch format {
 	case Text:
 		return writeText(w, r, opts)

@@ -116,7 +116,7 @@ func matchGolden(t *testing.T, name, got string) {
 }
 
 func TestGolden(t *testing.T) {
-	for _, format := range Formats() {
+	for _, format := range formats {
 		matchGolden(t, "findings."+string(format), written(t, format, sampleReport(), Options{Rules: sampleRules, Version: "1.2.3"}))
 		matchGolden(t, "empty."+string(format), written(t, format, &Report{}, Options{}))
 	}
@@ -125,12 +125,12 @@ func TestGolden(t *testing.T) {
 	}
 	matchGolden(t, "change-in-full.text", written(t, Text, sampleChange(), Options{Notes: true}))
 	matchGolden(t, "terminal.text", strings.ReplaceAll(
-		written(t, Text, sampleReport(), Options{Notes: true, Color: true, Width: 72, DryRun: true, Switches: Switches{Unsafe: "unsafe: true"}}),
+		written(t, Text, sampleReport(), Options{Notes: true, Color: true, Width: 72, DryRun: true}),
 		"\x1b", "␛"))
 }
 
 func TestNotesAreShownOnRequest(t *testing.T) {
-	for _, format := range Formats() {
+	for _, format := range formats {
 		for _, notes := range []bool{false, true} {
 			got := strings.Contains(written(t, format, sampleReport(), Options{Notes: notes}), "stays after it finishes")
 			if want := notes || format == JSON; got != want {
@@ -166,7 +166,7 @@ type fullDisk struct{}
 func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
 
 func TestWriteErrorIsReturned(t *testing.T) {
-	for _, format := range Formats() {
+	for _, format := range formats {
 		if err := Write(fullDisk{}, format, sampleReport(), Options{}); !errors.Is(err, io.ErrShortWrite) {
 			t.Errorf("%s: got %v", format, err)
 		}
@@ -178,7 +178,7 @@ func BenchmarkWrite(b *testing.B) {
 	for i := range r.Findings {
 		r.Findings[i].Location.File = fmt.Sprintf("crds/%d.yaml", i/2)
 	}
-	for _, format := range Formats() {
+	for _, format := range formats {
 		b.Run(string(format), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
