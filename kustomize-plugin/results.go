@@ -72,8 +72,8 @@ func fileOf(o *object.Object) (file string, index object.Value) {
 	either := func(name string) string {
 		return cmp.Or(o.Annotation("internal.config.kubernetes.io/"+name), o.Annotation("config.kubernetes.io/"+name))
 	}
-	if origin, _ := source.Values([]byte(o.Annotation("config.kubernetes.io/origin"))); len(origin) > 0 && either("path") == "" {
-		return origin[0].Get("path").Str(), index
+	if origin, _ := source.FirstValue([]byte(o.Annotation("config.kubernetes.io/origin"))); origin.Exists() && either("path") == "" {
+		return origin.Get("path").Str(), index
 	}
 	if n, err := strconv.ParseInt(either("index"), 10, 32); err == nil {
 		index = object.Int(n)

@@ -45,6 +45,15 @@ func Values(data []byte) ([]object.Value, error) {
 	return values, nil
 }
 
+// FirstValue returns the first of Values, or the missing value if there is none.
+func FirstValue(data []byte) (object.Value, error) {
+	values, err := Values(data)
+	if len(values) == 0 {
+		return object.Value{}, err
+	}
+	return values[0], nil
+}
+
 // value reads the document in the cheapest way that works.
 func (d *Document) value(budget *aliasBudget, keepSchemas bool) (object.Value, *Error) {
 	switch {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/source"
 )
 
 // resourcesFinalizer is what the controller gives a generated Application.
@@ -98,7 +99,7 @@ func (r *run) patch(app object.Value, p params) (object.Value, error) {
 	if err != nil {
 		return app, err
 	}
-	patch, err := parseYAML(text)
+	patch, err := source.FirstValue([]byte(text))
 	if err != nil {
 		return app, fmt.Errorf("templatePatch does not render to YAML: %w", err)
 	}

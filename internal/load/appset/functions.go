@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/source"
 )
 
 // A template comes from a stranger, so it runs on a budget. The budget counts
@@ -158,7 +159,7 @@ func sizeOf(v reflect.Value, depth int) int {
 }
 
 func fromYAML[T any](text string) (T, error) {
-	v, err := parseYAML(text)
+	v, err := source.FirstValue([]byte(text))
 	if err != nil {
 		var none T
 		return none, err

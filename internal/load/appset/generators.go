@@ -52,7 +52,7 @@ func (r *run) generate(generator object.Value, outer params, depth int) (sets []
 }
 
 func (r *run) list(body object.Value) ([]params, error) {
-	more, err := parseYAML(body.Get("elementsYaml").Str())
+	more, err := source.FirstValue([]byte(body.Get("elementsYaml").Str()))
 	if err != nil {
 		return nil, fmt.Errorf("elementsYaml is not YAML: %w", err)
 	}
@@ -172,13 +172,4 @@ func selects(selector object.Value, flat params) bool {
 		}
 	}
 	return true
-}
-
-// parseYAML returns the first document of text, or the missing value.
-func parseYAML(text string) (object.Value, error) {
-	documents, err := source.Values([]byte(text))
-	if len(documents) == 0 {
-		return object.Value{}, err
-	}
-	return documents[0], err
 }

@@ -114,14 +114,11 @@ func firstDocument(data []byte) (object.Value, error) {
 	if size(len(data)) > maxChartFile {
 		return object.Value{}, fmt.Errorf("it is over the limit of %s", maxChartFile)
 	}
-	docs, err := source.Values(data)
-	if err != nil {
-		return object.Value{}, err
+	doc, err := source.FirstValue(data)
+	if err == nil && !doc.Exists() {
+		err = errors.New("it is empty")
 	}
-	if len(docs) == 0 {
-		return object.Value{}, errors.New("it is empty")
-	}
-	return docs[0], nil
+	return doc, err
 }
 
 // declaredDependencies returns the list of a chart folder's dependencies.
