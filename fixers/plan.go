@@ -172,10 +172,7 @@ func (p *planner) reviseMap(at slot, path object.Path, have, want object.Value) 
 }
 
 func (p *planner) reviseList(at slot, path object.Path, have, want object.Value) error {
-	var wanted []object.Value
-	for _, item := range want.Items() {
-		wanted = append(wanted, item)
-	}
+	wanted := want.Slice()
 	r := revision{slot: at, removed: map[int]bool{}}
 	for i, item := range have.Items() {
 		var err error

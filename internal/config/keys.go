@@ -160,8 +160,7 @@ func parseKind(text string) (object.GroupKind, error) {
 	if !kindPattern.MatchString(text) {
 		return object.GroupKind{}, fmt.Errorf("%q is no kind: write Kind.group, with the kind as manifests spell it, as in Ledger.example.com", text)
 	}
-	kind, group, _ := strings.Cut(text, ".")
-	return object.GroupKind{Group: group, Kind: kind}, nil
+	return object.ParseGroupKind(text), nil
 }
 
 // parsePath returns a clean path from the repository's root.

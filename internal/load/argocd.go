@@ -18,7 +18,7 @@ func (d *definition) application() []*plan {
 	spec := d.node.Get("spec")
 	p := d.start(d.node.Name, d.aliases.cluster(spec.Get("destination"), d.cluster), argoDeployer(&d.node.Object))
 	p.namespace, p.lastWins = spec.Get("destination", "namespace").Str(), true
-	sources := items(spec.Get("sources"))
+	sources := spec.Get("sources").Slice()
 	for i, source := range sources {
 		(&argoSource{d, p, source, object.At("sources").Index(i)}).add()
 	}
@@ -103,7 +103,7 @@ type generate struct {
 }
 
 func (j generate) run(_ context.Context, v *volume) object.Batch {
-	return appset.Generate(j.set, func(field object.Path) object.Place { return placeIn(j.set, field) }, appset.Repository{
+	return appset.Generate(j.set, appset.Repository{
 		Files: v.Files, Dirs: v.dirs(), Values: v.values,
 		Remote: func(url, revision string, found bool) string {
 			return j.origins.remote(gitSource{url, revision}, found)

@@ -220,7 +220,7 @@ func (s *argoSource) valueFiles(release *helm.Release, name string, place object
 		return unknown(displayURL(name) + " is remote")
 	case strings.HasPrefix(name, "$"):
 		ref, rest, _ := strings.Cut(name[1:], "/")
-		sources := items(s.node.Get("spec", "sources"))
+		sources := s.node.Get("spec", "sources").Slice()
 		i := slices.IndexFunc(sources, func(source object.Value) bool { return source.Get("ref").Str() == ref })
 		if i < 0 {
 			return unknown("no source has the ref " + ref)

@@ -64,7 +64,7 @@ func (d *definition) start(name, cluster string, by deployer.Deployer) *plan {
 
 // at returns the place of a field of the definition's spec.
 func (d *definition) at(field object.Path) object.Place {
-	return placeIn(&d.node.Object, object.At("spec")+field)
+	return d.node.Origin.Field(object.At("spec") + field)
 }
 
 // reference names an object that a definition refers to.

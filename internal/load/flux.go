@@ -36,7 +36,7 @@ func (d *definition) kustomization() []*plan {
 		edit, p.namespace = edit.With("namespace", namespace), namespace.Str()
 	}
 	if spec.Get("ignoreMissingComponents").IsTrue() {
-		present := slices.DeleteFunc(items(spec.Get("components")), func(c object.Value) bool { return !p.volume.exists(path.Join(dir, c.Str())) })
+		present := slices.DeleteFunc(spec.Get("components").Slice(), func(c object.Value) bool { return !p.volume.exists(path.Join(dir, c.Str())) })
 		edit = edit.With("components", object.List(present...))
 	}
 	p.addFluxBuild(kustomize.Request{Dir: dir, Edit: edit, EditPlace: d.at("")}, source.ignore)
@@ -69,7 +69,7 @@ func (d *definition) clusterBehind(kubeconfig string) string {
 
 // fluxEdit returns the patches and images of a Kustomization or post-renderer.
 func fluxEdit(spec object.Value) object.Value {
-	patches := items(spec.Get("patches"))
+	patches := spec.Get("patches").Slice()
 	for _, patch := range spec.Get("patchesStrategicMerge").Items() {
 		patches = append(patches, object.Map(object.Entry{Key: "patch", Value: object.String(patch.String())}))
 	}

@@ -40,7 +40,7 @@ func (o *origins) learn(def *object.Object) {
 		spec = spec.Get("template", "spec")
 	}
 	urls := []object.Value{spec.Get("url"), spec.Get("repo"), spec.Get("git", "repo"), spec.Get("sync", "url"), spec.Get("fetch").Index(0).Get("git", "url")}
-	for _, source := range append(items(spec.Get("sources")), spec.Get("source")) {
+	for _, source := range append(spec.Get("sources").Slice(), spec.Get("source")) {
 		urls = append(urls, source.Get("repoURL"))
 	}
 	o.certain = slices.ContainsFunc(urls, func(url object.Value) bool { return o.remotes[normalURL(url.Str())] })

@@ -181,14 +181,6 @@ func mayFillVariables(d deployer.Deployer) bool {
 	}
 }
 
-// placeIn returns the place of a field of o, or of o where its text has no fields.
-func placeIn(o *object.Object, field object.Path) object.Place {
-	if o.Origin.Form != object.Written {
-		return o.Origin.Place
-	}
-	return o.Origin.Below(field)
-}
-
 // pick returns a map of those entries of v that have one of the keys.
 func pick(v object.Value, keys ...string) object.Value {
 	var entries []object.Entry
@@ -198,12 +190,4 @@ func pick(v object.Value, keys ...string) object.Value {
 		}
 	}
 	return object.Map(entries...)
-}
-
-func items(list object.Value) []object.Value {
-	var out []object.Value
-	for _, item := range list.Items() {
-		out = append(out, item)
-	}
-	return out
 }

@@ -60,7 +60,7 @@ func (v Value) apply(edit Edit, path Path) (Value, error) {
 		if v.Exists() && v.typ != ListType {
 			return Value{}, fmt.Errorf("found a %s in place of a list", v.typ)
 		}
-		return List(append(v.items(), edit.Value)...), nil
+		return List(append(v.Slice(), edit.Value)...), nil
 	}
 	step, rest := path.Cut()
 	child := v.step(step)
@@ -84,7 +84,7 @@ func (v Value) replace(step Step, child Value) Value {
 	if !step.IsIndex {
 		return v.With(step.Key, child)
 	}
-	items := v.items()
+	items := v.Slice()
 	if child.typ == Missing {
 		return List(slices.Delete(items, step.Index, step.Index+1)...)
 	}
@@ -100,12 +100,4 @@ func (v Value) With(key string, value Value) Value {
 		entries = append(entries, Entry{k, old})
 	}
 	return Map(append(entries, Entry{key, value})...)
-}
-
-func (v Value) items() []Value {
-	var items []Value
-	for _, item := range v.Items() {
-		items = append(items, item)
-	}
-	return items
 }

@@ -9,6 +9,12 @@ type GroupKind struct {
 	Group, Kind string
 }
 
+// ParseGroupKind reads what GroupKind.String writes.
+func ParseGroupKind(text string) GroupKind {
+	kind, group, _ := strings.Cut(text, ".")
+	return GroupKind{group, kind}
+}
+
 // String writes Kind or Kind.group.
 func (gk GroupKind) String() string {
 	if gk.Group == "" {

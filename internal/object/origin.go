@@ -48,3 +48,12 @@ type Origin struct {
 	// in the order of application.
 	Patches []Place
 }
+
+// Field returns the place of one of the object's fields, or of the object where
+// its text is not its manifest.
+func (o Origin) Field(path Path) Place {
+	if o.Form != Written {
+		return o.Place
+	}
+	return o.Below(path)
+}

@@ -9,7 +9,7 @@ func (v Value) MapStrings(rewrite func(string) (Value, error)) (Value, error) {
 	case StringType:
 		return rewrite(v.data)
 	case ListType:
-		items := v.items()
+		items := v.Slice()
 		for i := range items {
 			var err error
 			if items[i], err = items[i].MapStrings(rewrite); err != nil {

@@ -164,6 +164,15 @@ func (v Value) Items() iter.Seq2[int, Value] {
 	}
 }
 
+// Slice returns a list's items.
+func (v Value) Slice() []Value {
+	var items []Value
+	for _, item := range v.Items() {
+		items = append(items, item)
+	}
+	return items
+}
+
 // Entries yields a map's entries in key order.
 func (v Value) Entries() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {

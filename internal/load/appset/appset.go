@@ -40,15 +40,15 @@ type run struct {
 	batch    object.Batch
 }
 
-// Generate returns the Applications of set, whose fields place finds. A generator
-// that cannot run gives a gap or a fault, and the others still do.
-func Generate(set *object.Object, place func(object.Path) object.Place, repo Repository) object.Batch {
+// Generate returns the Applications of set. A generator that cannot run gives a
+// gap or a fault, and the others still do.
+func Generate(set *object.Object, repo Repository) object.Batch {
 	spec := set.Get("spec")
 	r := run{set: set, repo: repo, renderer: newRenderer(spec.Get("goTemplate").IsTrue(), spec.Get("goTemplateOptions").Strings())}
-	origin := object.Origin{Place: place(object.At("spec", "template")), Form: object.Generated}
+	origin := object.Origin{Place: set.Origin.Field(object.At("spec", "template")), Form: object.Generated}
 	for i, generator := range spec.Get("generators").Items() {
 		if err := r.applications(generator, origin); err != nil {
-			r.fail(err, place(object.At("spec", "generators").Index(i)))
+			r.fail(err, set.Origin.Field(object.At("spec", "generators").Index(i)))
 		}
 	}
 	return r.batch

@@ -17,7 +17,7 @@ func generateName(t *testing.T, name string) object.Batch {
 		t.Fatal(err)
 	}
 	set := object.New(body, object.Origin{})
-	return Generate(&set, func(field object.Path) object.Place { return object.Place{At: field} }, Repository{})
+	return Generate(&set, Repository{})
 }
 
 func TestFunctions(t *testing.T) {
@@ -68,7 +68,7 @@ func TestMatrixIsBounded(t *testing.T) {
 		t.Fatal(err)
 	}
 	set := object.New(body, object.Origin{})
-	got := Generate(&set, func(object.Path) object.Place { return object.Place{} }, Repository{})
+	got := Generate(&set, Repository{})
 	if len(got.Gaps) != 1 || !strings.Contains(got.Gaps[0].Reason, "limit of 20000") {
 		t.Errorf("got %d Applications and the gaps %v", len(got.Objects), got.Gaps)
 	}
