@@ -21,6 +21,9 @@ type ArgoCD struct {
 	SyncOptions []string
 }
 
+// ArgoFinalizer makes the deletion of an Application delete its objects.
+const ArgoFinalizer = "resources-finalizer.argocd.argoproj.io"
+
 const (
 	argoOptionsKey = "argocd.argoproj.io/sync-options"
 	argoWaveKey    = "argocd.argoproj.io/sync-wave"
@@ -150,7 +153,7 @@ func (a ArgoCD) Sync(o *object.Object) Sync {
 // argoHookPhases returns the phases in which a hook runs. Argo CD never applies
 // a hook that has none.
 func argoHookPhases(o *object.Object) (phases []string, isHook bool) {
-	own, helm := o.Get("metadata", "annotations", argoHookKey), o.Get("metadata", "annotations", helmHookKey)
+	own, helm := o.Get("metadata", "annotations", argoHookKey), o.Get("metadata", "annotations", HelmHookKey)
 	names := commaList(own.Str())
 	for _, name := range names {
 		if slices.Contains(argoPhases, name) {
@@ -172,7 +175,7 @@ func argoHook(o *object.Object, phases []string) Sync {
 	if len(phases) == 0 {
 		return Sync{Skipped: true}
 	}
-	key, policy := helmHookKey, helmPolicy
+	key, policy := HelmHookKey, helmPolicy
 	if o.Annotation(argoHookKey) != "" {
 		key, policy = argoHookKey, argoPolicy
 	}

@@ -18,7 +18,8 @@ type Helm struct {
 	Cascade Cascade
 }
 
-const helmHookKey = "helm.sh/hook"
+// HelmHookKey is the annotation that makes an object a Helm hook.
+const HelmHookKey = "helm.sh/hook"
 
 var (
 	helmKeep   = dialect{entry: entry{annotation, "helm.sh/resource-policy", "keep"}, reader: "Helm"}
@@ -49,7 +50,7 @@ func (h Helm) Judge(o *object.Object, e Event) Verdict {
 	switch {
 	case o.Origin.InstallOnly:
 		return spared("Helm never deletes what is in crds/")
-	case o.Get("metadata", "annotations", helmHookKey).Exists():
+	case o.Get("metadata", "annotations", HelmHookKey).Exists():
 		return spared("a hook is no part of its release")
 	case e == Prune && policy.Str() == helmKeep.value:
 		return kept(helmKeep.String())
@@ -87,7 +88,7 @@ func (h Helm) Sync(o *object.Object) Sync {
 	switch {
 	case o.Origin.InstallOnly:
 		return Sync{CreateOnly: true}
-	case o.Get("metadata", "annotations", helmHookKey).Exists():
+	case o.Get("metadata", "annotations", HelmHookKey).Exists():
 		return helmHook(o)
 	case h.DriftDetection && !fluxSays(o, noDrift, "disabled"):
 		return Sync{Restore: Restore{RestoredBySync, "drift detection creates it again, for ever"}}
@@ -97,13 +98,22 @@ func (h Helm) Sync(o *object.Object) Sync {
 	return Sync{Restore: Restore{RestoredBySync, "the next upgrade creates it again"}}
 }
 
+// HelmKnowsEvents reports whether Helm knows every event in the value of a hook
+// annotation. If not, it drops the object, even from `helm template`.
+func HelmKnowsEvents(events string) bool {
+	return !slices.ContainsFunc(strings.Split(strings.ToLower(events), ","), func(event string) bool {
+		return !slices.Contains(helmEvents, strings.TrimSpace(event))
+	})
+}
+
 func helmHook(o *object.Object) Sync {
-	h := &Hook{Path: object.AnnotationPath(helmHookKey), Test: true, Outlives: true}
+	if !HelmKnowsEvents(o.Annotation(HelmHookKey)) {
+		return Sync{Skipped: true}
+	}
+	h := &Hook{Path: object.AnnotationPath(HelmHookKey), Test: true, Outlives: true}
 	when, occasion := ReplacedOnReinstall, "if the release is installed again"
-	for event := range strings.SplitSeq(strings.ToLower(o.Annotation(helmHookKey)), ",") {
-		if event = strings.TrimSpace(event); !slices.Contains(helmEvents, event) {
-			return Sync{Skipped: true}
-		}
+	for event := range strings.SplitSeq(strings.ToLower(o.Annotation(HelmHookKey)), ",") {
+		event = strings.TrimSpace(event)
 		h.Test = h.Test && slices.Contains(helmTestEvents, event)
 		h.PreDelete = h.PreDelete || event == "pre-delete"
 		if slices.Contains(helmRepeatEvents, event) {

@@ -44,7 +44,7 @@ var hints = []struct {
 	deployer Deployer
 }{
 	{argoHookKey, ArgoCD{}},
-	{helmHookKey, Helm{}},
+	{HelmHookKey, Helm{}},
 	{argoWaveKey, ArgoCD{}},
 	{fluxForceKey, Flux{}},
 	{fluxSSAKey, Flux{}},

@@ -35,7 +35,7 @@ func (d *definition) application() []*plan {
 }
 
 func argoDeployer(app *object.Object) deployer.ArgoCD {
-	const finalizer = "resources-finalizer.argocd.argoproj.io"
+	const finalizer = deployer.ArgoFinalizer
 	policy, finalizers := app.Get("spec", "syncPolicy"), app.Finalizers()
 	automated := policy.Get("automated")
 	d := deployer.ArgoCD{

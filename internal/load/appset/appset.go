@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/source"
 )
-
-// resourcesFinalizer is what the controller gives a generated Application.
-const resourcesFinalizer = "resources-finalizer.argocd.argoproj.io"
 
 // maxApplications bounds the parameter sets of one generator.
 const maxApplications = 20_000
@@ -78,7 +76,7 @@ func (r *run) application(template object.Value, p params) (object.Value, error)
 	}
 	meta := app.Get("metadata")
 	if meta.Get("finalizers").Len() == 0 && !r.set.Get("spec", "syncPolicy", "preserveResourcesOnDeletion").IsTrue() {
-		app = app.With("metadata", meta.With("finalizers", object.List(object.String(resourcesFinalizer))))
+		app = app.With("metadata", meta.With("finalizers", object.List(object.String(deployer.ArgoFinalizer))))
 	}
 	if app, err = r.patch(app, p); err != nil {
 		return app, err

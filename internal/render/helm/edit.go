@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/source"
 )
@@ -103,7 +104,7 @@ func (e *editor) edit(item object.Path, edit object.Edit) error {
 }
 
 func (e *editor) isOptionalHook(top *row) bool {
-	hook, rest := e.deepest(top, object.AnnotationPath("helm.sh/hook"))
+	hook, rest := e.deepest(top, object.AnnotationPath(deployer.HelmHookKey))
 	spec, _ := e.deepest(top, object.At("spec"))
 	return rest == "" && len(hook.branch.below(spec.branch)) > 0
 }

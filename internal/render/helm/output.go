@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/source"
 )
@@ -110,7 +111,8 @@ func syntaxError(data []byte) *source.Error {
 }
 
 func (j *job) addObject(o object.Object, at location, origin object.Origin) {
-	if !origin.InstallOnly && hasUnknownHook(&o) {
+	events := o.Get("metadata", "annotations", deployer.HelmHookKey)
+	if !origin.InstallOnly && events.Type() != object.Missing && !deployer.HelmKnowsEvents(events.Text()) {
 		return
 	}
 	if j.produced+size(o.Body.Size()) > j.Limits.Output {
@@ -122,16 +124,4 @@ func (j *job) addObject(o object.Object, at location, origin object.Origin) {
 		o.Origin.Place, o.Origin.Form = *at.packed, object.Generated
 	}
 	j.batch.Objects = append(j.batch.Objects, o)
-}
-
-var hookEvents = []string{
-	"pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback", "pre-delete", "post-delete", "test", "test-success",
-}
-
-// hasUnknownHook reports whether Helm drops the object, even from `helm template`.
-func hasUnknownHook(o *object.Object) bool {
-	events := o.Get("metadata", "annotations", "helm.sh/hook")
-	return events.Type() != object.Missing && slices.ContainsFunc(strings.Split(events.Text(), ","), func(event string) bool {
-		return !slices.Contains(hookEvents, strings.ToLower(strings.TrimSpace(event)))
-	})
 }

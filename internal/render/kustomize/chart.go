@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 	k8syaml "sigs.k8s.io/yaml"
 
+	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/object"
 )
 
@@ -68,7 +69,7 @@ func (l *layer) renderChart(e entry[chartEntry]) {
 	rendered := l.hooks.Chart(l.ctx, chart)
 	l.lack(rendered)
 	for _, o := range rendered.Objects {
-		hook := o.Annotation("helm.sh/hook")
+		hook := o.Annotation(deployer.HelmHookKey)
 		if o.Origin.InstallOnly && !chart.IncludeCRDs || hook != "" && e.value.SkipHooks || strings.Contains(hook, "test") && e.value.SkipTests {
 			continue
 		}
