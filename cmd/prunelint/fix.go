@@ -17,7 +17,7 @@ func fixCommand() *cli.Command {
 		ArgsUsage:   "[PATH... | -]",
 		Description: "With - or --diff, standard output holds the manifests or the diff, and the report goes to standard error.",
 		Flags: append([]cli.Flag{
-			&cli.BoolFlag{Name: "unsafe", DisableDefaultText: true, Usage: "also apply fixes that can change what runs or is deleted"},
+			unsafeFlag(),
 			&cli.BoolFlag{Name: "diff", DisableDefaultText: true, Usage: "print the changes, and write nothing"},
 		}, findingFlags()...),
 		Action: runFix,

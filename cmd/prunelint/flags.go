@@ -42,6 +42,10 @@ func findingFlags() []cli.Flag {
 	)
 }
 
+func unsafeFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "unsafe", DisableDefaultText: true, Usage: "also apply fixes that can change what runs or is deleted"}
+}
+
 // applyFlags lets flags override the config file.
 func applyFlags(c *cli.Context, cfg *config.Config, rules []lint.Rule) error {
 	var ttl int32

@@ -32,7 +32,7 @@ func postRenderCommand() *cli.Command {
 			"Helm 4 hides standard error, so name a file for the report with --output.",
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "mode", Value: "fix", Usage: "`MODE` of the run: fix, or lint to change nothing"},
-			&cli.BoolFlag{Name: "unsafe", DisableDefaultText: true, Usage: "also apply fixes that can change what runs or is deleted"},
+			unsafeFlag(),
 		}, flags...),
 		Action: func(c *cli.Context) error {
 			err := runPostRender(c)
