@@ -75,17 +75,6 @@ func (c *containers) addData(n *graph.Node) {
 	}
 }
 
-// holdsData is Graph.Data, and also true of a StatefulSet whose claims outlive
-// it but not its Namespace.
-func holdsData(g *graph.Graph, n *graph.Node) bool {
-	_, ok := g.Data(n)
-	return ok || hasClaims(n)
-}
-
-func hasClaims(n *graph.Node) bool {
-	return n.GroupKind == kinds.StatefulSet && n.Get("spec", "volumeClaimTemplates").Len() > 0
-}
-
 // definesApp leaves out a HelmRelease, which usually lives with its workloads.
 func definesApp(n *graph.Node) bool { return kinds.MakesApp(n.GroupKind) && n.Kind != "HelmRelease" }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
-	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/object"
 )
@@ -115,12 +114,6 @@ const (
 	swapOwnerTitle = "Swap the owner reference for prunelint/owner-* labels"
 	exposesData    = "it holds data, and a deployer that spares objects with owners, as Argo CD does, may then delete it"
 )
-
-// precious reports whether deleting n can destroy data, directly or not.
-func precious(g *graph.Graph, n *graph.Node) bool {
-	_, data := g.Data(n)
-	return data || n.GroupKind == kinds.CRD || n.GroupKind == kinds.Namespace || kinds.MakesApp(n.GroupKind)
-}
 
 var labelValue = regexp.MustCompile(`^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$`)
 

@@ -3,8 +3,6 @@ package rules
 import (
 	"fmt"
 
-	"github.com/prunelint/prunelint/internal/graph"
-	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/object"
 )
@@ -34,8 +32,4 @@ var volumeNotKept = lint.Rule{
 			p.Report(f)
 		})
 	},
-}
-
-func isVolume(n *graph.Node) bool {
-	return n.GroupKind == kinds.PVC || n.GroupKind == kinds.PV || n.GroupKind == kinds.StatefulSet
 }
