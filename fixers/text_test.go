@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/txtar"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/prunelint/prunelint/fixers"
+	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/source"
 )
@@ -23,10 +23,7 @@ type textCase struct {
 }
 
 func textCases(t testing.TB) []textCase {
-	archive, err := txtar.ParseFile("testdata/text.txtar")
-	if err != nil {
-		t.Fatal(err)
-	}
+	archive := fixture.Read(t, "testdata/text.txtar")
 	var cases []textCase
 	for _, file := range archive.Files {
 		c := textCase{name: file.Name, refusals: map[int]string{}}

@@ -6,40 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/source"
 )
-
-type testCase struct {
-	file    string
-	archive *txtar.Archive
-}
-
-func (c testCase) input() []byte { return c.archive.Files[0].Data }
-
-func cases(t testing.TB) []testCase {
-	t.Helper()
-	files, err := filepath.Glob("testdata/*.txtar")
-	if err != nil || len(files) == 0 {
-		t.Fatal("no cases", err)
-	}
-	var all []testCase
-	for _, file := range files {
-		archive, err := txtar.ParseFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		all = append(all, testCase{file, archive})
-	}
-	return all
-}
 
 // withoutProse leaves out of the results what belongs to the rules' own tests.
 func withoutProse(t *testing.T, output []byte) (items []byte, results string) {
@@ -63,29 +38,19 @@ func withoutProse(t *testing.T, output []byte) (items []byte, results string) {
 	return items, results
 }
 
-// TestCases runs each case's first file, and compares the others. UPDATE=1
-// rewrites them.
+// TestCases runs each case's first file, and compares the others.
 func TestCases(t *testing.T) {
-	for _, c := range cases(t) {
-		t.Run(filepath.Base(c.file), func(t *testing.T) {
-			var out bytes.Buffer
-			passed, err := Run(t.Context(), c.input(), &out, io.Discard)
-			items, results := withoutProse(t, out.Bytes())
-			got := txtar.Format(&txtar.Archive{Comment: c.archive.Comment, Files: []txtar.File{
-				c.archive.Files[0],
-				{Name: "output", Data: items},
-				{Name: "results", Data: []byte(results)},
-				{Name: "outcome", Data: fmt.Appendln(nil, "passed:", passed, "error:", err)},
-			}})
-			if os.Getenv("UPDATE") != "" {
-				if err := os.WriteFile(c.file, got, 0o644); err != nil {
-					t.Fatal(err)
-				}
-			} else if !bytes.Equal(got, txtar.Format(c.archive)) {
-				t.Errorf("got\n%s", got)
-			}
-		})
-	}
+	fixture.Each(t, "testdata/*.txtar", func(t *testing.T, c fixture.Case) {
+		var out bytes.Buffer
+		passed, err := Run(t.Context(), c.Files[0].Data, &out, io.Discard)
+		items, results := withoutProse(t, out.Bytes())
+		fixture.Expect(t, c.File, string(txtar.Format(&txtar.Archive{Comment: c.Comment, Files: []txtar.File{
+			c.Files[0],
+			{Name: "output", Data: items},
+			{Name: "results", Data: []byte(results)},
+			{Name: "outcome", Data: fmt.Appendln(nil, "passed:", passed, "error:", err)},
+		}})))
+	})
 }
 
 func TestBadInputWritesNothing(t *testing.T) {
@@ -129,8 +94,8 @@ func TestFailedWriteFails(t *testing.T) {
 // comes back in its place with its identity and internal annotations, and only
 // an item with a fix has changed. A second run then changes nothing.
 func FuzzRun(f *testing.F) {
-	for _, c := range cases(f) {
-		f.Add(c.input())
+	for _, c := range fixture.Glob(f, "testdata/*.txtar") {
+		f.Add(c.Files[0].Data)
 	}
 	f.Fuzz(func(t *testing.T, input []byte) {
 		run := func(input []byte) (output []byte, before, after object.Value, err error) {

@@ -11,11 +11,10 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/rogpeppe/go-internal/txtar"
-
 	"github.com/prunelint/prunelint/internal/change"
 	"github.com/prunelint/prunelint/internal/config"
 	"github.com/prunelint/prunelint/internal/engine"
+	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/render/helm"
 	"github.com/prunelint/prunelint/internal/repo"
@@ -207,10 +206,7 @@ func runCases(t *testing.T, rule lint.Rule) {
 
 func readCase(t *testing.T, name string) files {
 	t.Helper()
-	archive, err := txtar.ParseFile(name)
-	if err != nil {
-		t.Fatal(err)
-	}
+	archive := fixture.Read(t, name)
 	all := files{}
 	for _, f := range archive.Files {
 		all[f.Name] = f.Data

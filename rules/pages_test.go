@@ -1,7 +1,6 @@
 package rules_test
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,12 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/report"
 	"github.com/prunelint/prunelint/rules"
 )
-
-var update = flag.Bool("update", false, "rewrite the table in docs/rules.md")
 
 var (
 	yamlBlock = regexp.MustCompile("(?s)```yaml\n(.*?)```")
@@ -85,12 +83,5 @@ func TestTable(t *testing.T) {
 	}
 	before, rest, _ := strings.Cut(string(doc), head)
 	_, after, _ := strings.Cut(rest, "\n## ")
-	switch want := before + head + table.String() + "\n## " + after; {
-	case *update:
-		if err := os.WriteFile(file, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	case want != string(doc):
-		t.Errorf("%s is out of date: run go test ./rules -run TestTable -update", file)
-	}
+	fixture.Expect(t, file, before+head+table.String()+"\n## "+after)
 }

@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/prunelint/prunelint/internal/fixture"
 )
 
 // TestIncidents replays fixtures/incidents, whose README gives the format.
@@ -48,10 +50,7 @@ type incident struct {
 }
 
 func openIncident(t *testing.T, file string) incident {
-	archive, err := txtar.ParseFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
+	archive := fixture.Read(t, file).Archive
 	c := incident{t, archive, t.TempDir(), map[string][]string{}}
 	for line := range strings.Lines(string(archive.Comment)) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), ": ")

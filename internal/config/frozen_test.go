@@ -9,6 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/rules"
@@ -16,10 +17,7 @@ import (
 
 func frozen(t *testing.T, name string) string {
 	t.Helper()
-	archive, err := txtar.ParseFile("testdata/frozen-v1.txtar")
-	if err != nil {
-		t.Fatal(err)
-	}
+	archive := fixture.Read(t, "testdata/frozen-v1.txtar")
 	return string(archive.Files[slices.IndexFunc(archive.Files, func(f txtar.File) bool { return f.Name == name })].Data)
 }
 

@@ -1,21 +1,16 @@
 package config
 
 import (
-	"flag"
 	"fmt"
 	"maps"
-	"os"
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/txtar"
-
+	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/source"
 )
-
-var update = flag.Bool("update", false, "rewrite the expected messages and the JSON Schema")
 
 // fewRules keeps expected messages short, and the same when a rule is added.
 var fewRules = []lint.Rule{
@@ -48,25 +43,12 @@ func mustValue(t *testing.T, text string) object.Value {
 // checkMistakes runs parse on each input of an archive. The file after it has the error.
 func checkMistakes(t *testing.T, file string, parse func(text string) error) {
 	t.Helper()
-	archive, err := txtar.ParseFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for i := 0; i < len(archive.Files); i += 2 {
-		input, want := archive.Files[i], &archive.Files[i+1]
-		err := parse(string(input.Data))
-		switch {
-		case err == nil:
-			t.Errorf("%s: no error", input.Name)
-		case *update:
-			want.Data = []byte(err.Error())
-		case err.Error()+"\n" != string(want.Data):
-			t.Errorf("%s: got\n%v\nwant\n%s", input.Name, err, want.Data)
-		}
-	}
-	if *update {
-		if err := os.WriteFile(file, txtar.Format(archive), 0o644); err != nil {
-			t.Fatal(err)
+	c := fixture.Read(t, file)
+	for i := 0; i < len(c.Files); i += 2 {
+		if err := parse(string(c.Files[i].Data)); err == nil {
+			t.Errorf("%s: no error", c.Files[i].Name)
+		} else {
+			c.Expect(t, i+1, err.Error()+"\n")
 		}
 	}
 }

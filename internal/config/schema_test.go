@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/rules"
 )
 
@@ -22,15 +22,7 @@ func TestSchemaIsCurrent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want = append(want, '\n')
-	if *update {
-		if err := os.WriteFile(schemaFile, want, 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if got, err := os.ReadFile(schemaFile); !bytes.Equal(got, want) {
-		t.Errorf("%s is out of date (%v): run `go test ./internal/config -update`", schemaFile, err)
-	}
+	fixture.Expect(t, schemaFile, string(want)+"\n")
 }
 
 func TestSchemaAgreesWithParse(t *testing.T) {
@@ -54,10 +46,7 @@ func TestSchemaAgreesWithParse(t *testing.T) {
 			t.Errorf("the schema rejects %q: %v", text, err)
 		}
 	}
-	mistakes, err := txtar.ParseFile("testdata/mistakes.txtar")
-	if err != nil {
-		t.Fatal(err)
-	}
+	mistakes := fixture.Read(t, "testdata/mistakes.txtar")
 	for _, f := range mistakes.Files {
 		if f.Name != "error" && !strings.HasPrefix(f.Name, "beyond the schema") && validate(string(f.Data)) == nil {
 			t.Errorf("the schema accepts: %s", f.Name)

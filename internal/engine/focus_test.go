@@ -3,13 +3,11 @@ package engine
 import (
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"reflect"
 	"testing"
 	"testing/fstest"
 
-	"github.com/rogpeppe/go-internal/txtar"
-
+	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/render/helm"
 	"github.com/prunelint/prunelint/internal/repo"
 	"github.com/prunelint/prunelint/rules"
@@ -42,16 +40,8 @@ func TestFocusChangesNoReport(t *testing.T) {
 	e := &Engine{Rules: rules.All(), Helm: helm.NewRenderer()}
 	defer e.Helm.Close()
 	repositories := map[string]fstest.MapFS{}
-	names, _ := filepath.Glob("../../fixtures/rules/*/*.txtar")
-	for _, name := range names {
-		archive, err := txtar.ParseFile(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		repositories[name] = fstest.MapFS{}
-		for _, file := range archive.Files {
-			repositories[name][file.Name] = &fstest.MapFile{Data: file.Data}
-		}
+	for _, c := range fixture.Glob(t, "../../fixtures/rules/*/*.txtar") {
+		repositories[c.File] = fixture.FS(c.Archive)
 	}
 	for seed := range uint64(15) {
 		repositories[fmt.Sprint("seed ", seed)] = entangledApps(rand.New(rand.NewPCG(seed, 0)))

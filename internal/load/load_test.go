@@ -6,29 +6,25 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/prunelint/prunelint/internal/config"
+	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/render/helm"
 	"github.com/prunelint/prunelint/internal/repo"
 )
-
-var update = flag.Bool("update", false, "rewrite the want file of each case")
 
 func TestMain(m *testing.M) {
 	helm.ServeIfWorker()
@@ -41,37 +37,14 @@ func TestMain(m *testing.M) {
 func TestCases(t *testing.T) {
 	renderer := helm.NewRenderer()
 	defer renderer.Close()
-	names, _ := filepath.Glob("testdata/*.txtar")
-	if len(names) == 0 {
-		t.Fatal("no cases")
-	}
-	for _, name := range names {
-		t.Run(filepath.Base(name), func(t *testing.T) {
-			archive, err := txtar.ParseFile(name)
-			if err != nil {
-				t.Fatal(err)
-			}
-			want := &archive.Files[len(archive.Files)-1]
-			got := describe(loadCase(t, archive, Options{Helm: renderer}))
-			if *update {
-				want.Data = []byte(got)
-				if err := os.WriteFile(name, txtar.Format(archive), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if got != string(want.Data) {
-				t.Errorf("run `go test ./internal/load -update` if this is meant:\n%s", udiff.Unified("want", "got", string(want.Data), got))
-			}
-		})
-	}
+	fixture.Each(t, "testdata/*.txtar", func(t *testing.T, c fixture.Case) {
+		c.Expect(t, len(c.Files)-1, describe(loadCase(t, c.Archive, Options{Helm: renderer})))
+	})
 }
 
 func loadCase(t *testing.T, archive *txtar.Archive, opts Options) *graph.Graph {
 	t.Helper()
-	files := fstest.MapFS{}
-	for _, file := range archive.Files {
-		files[file.Name] = &fstest.MapFile{Data: file.Data}
-	}
+	files := fixture.FS(archive)
 	tree, err := repo.FromFS(files)
 	if file := files[config.FileName]; file != nil && err == nil {
 		opts.Config, err = config.Parse(config.FileName, file.Data, nil)

@@ -2,20 +2,14 @@ package report
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/aymanbagabas/go-udiff"
-
+	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/lint"
 )
-
-var updateGolden = flag.Bool("update", false, "rewrite the golden files")
 
 var sampleRules = []lint.Rule{
 	{Name: "owner-cross-namespace", Pack: lint.Owners, Severity: lint.Error, Summary: "An owner is in another namespace.", Page: "# owner-cross-namespace\n\nThe page.\n"},
@@ -98,33 +92,16 @@ func written(t *testing.T, format Format, r *Report, opts Options) string {
 	return out.String()
 }
 
-func matchGolden(t *testing.T, name, got string) {
-	t.Helper()
-	file := filepath.Join("testdata", name)
-	if *updateGolden {
-		if err := os.WriteFile(file, []byte(got), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	want, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got != string(want) {
-		t.Errorf("run `go test ./internal/report -update` if this is meant:\n%s", udiff.Unified(file, "got", string(want), got))
-	}
-}
-
 func TestGolden(t *testing.T) {
 	for _, format := range formats {
-		matchGolden(t, "findings."+string(format), written(t, format, sampleReport(), Options{Rules: sampleRules, Version: "1.2.3"}))
-		matchGolden(t, "empty."+string(format), written(t, format, &Report{}, Options{}))
+		fixture.Expect(t, "testdata/findings."+string(format), written(t, format, sampleReport(), Options{Rules: sampleRules, Version: "1.2.3"}))
+		fixture.Expect(t, "testdata/empty."+string(format), written(t, format, &Report{}, Options{}))
 	}
 	for _, format := range []Format{Text, Markdown, JSON} {
-		matchGolden(t, "change."+string(format), written(t, format, sampleChange(), Options{}))
+		fixture.Expect(t, "testdata/change."+string(format), written(t, format, sampleChange(), Options{}))
 	}
-	matchGolden(t, "change-in-full.text", written(t, Text, sampleChange(), Options{Notes: true}))
-	matchGolden(t, "terminal.text", strings.ReplaceAll(
+	fixture.Expect(t, "testdata/change-in-full.text", written(t, Text, sampleChange(), Options{Notes: true}))
+	fixture.Expect(t, "testdata/terminal.text", strings.ReplaceAll(
 		written(t, Text, sampleReport(), Options{Notes: true, Color: true, Width: 72, DryRun: true}),
 		"\x1b", "␛"))
 }

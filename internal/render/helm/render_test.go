@@ -5,17 +5,14 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
-	"os"
 	"path"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
-	"github.com/rogpeppe/go-internal/txtar"
-
+	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/source"
 )
@@ -102,23 +99,19 @@ func summary(batch object.Batch) string {
 
 // TestRender renders the repository in each case. A file "want NAME" has the
 // summary for the Release in "release NAME". The chart is app, which gets a
-// Chart.yaml if it has none. UPDATE=1 rewrites the summaries.
+// Chart.yaml if it has none.
 func TestRender(t *testing.T) {
-	cases, err := filepath.Glob("testdata/render/*.txtar")
-	must(t, err)
-	for _, file := range cases {
-		archive, err := txtar.ParseFile(file)
-		must(t, err)
+	for _, c := range fixture.Glob(t, "testdata/render/*.txtar") {
 		repository := files{"app/Chart.yaml": plainChart}
-		for _, f := range archive.Files {
+		for _, f := range c.Files {
 			repository[f.Name] = string(f.Data)
 		}
-		for i, f := range archive.Files {
+		for i, f := range c.Files {
 			variant, ok := strings.CutPrefix(f.Name, "want")
 			if !ok {
 				continue
 			}
-			t.Run(path.Base(file)+variant, func(t *testing.T) {
+			t.Run(path.Base(c.File)+variant, func(t *testing.T) {
 				text, _ := firstDocument([]byte(repository["release"+variant] + "\nName: r"))
 				rel, err := object.Decode[Release](text)
 				must(t, err)
@@ -126,12 +119,7 @@ func TestRender(t *testing.T) {
 					rel.Chart = "app"
 				}
 				batch := shared.Render(t.Context(), repository.fs(t), rel)
-				if got := summary(batch); os.Getenv("UPDATE") != "" {
-					archive.Files[i].Data = []byte(got)
-					must(t, os.WriteFile(file, txtar.Format(archive), 0o644))
-				} else if got != string(f.Data) {
-					t.Errorf("got\n%swant\n%s", got, f.Data)
-				}
+				c.Expect(t, i, summary(batch))
 				if again := shared.Render(t.Context(), repository.fs(t), rel); !reflect.DeepEqual(batch, again) {
 					t.Errorf("a second render gives\n%s", summary(again))
 				}

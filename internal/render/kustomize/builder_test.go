@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,38 +12,18 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/source"
 )
 
-func filesOf(archive string) fstest.MapFS {
-	fsys := fstest.MapFS{}
-	for _, file := range txtar.Parse([]byte(archive)).Files {
-		fsys[file.Name] = &fstest.MapFile{Data: file.Data}
-	}
-	return fsys
-}
-
-func eachCase(t *testing.T, folder string, test func(t *testing.T, file string, archive *txtar.Archive, fsys fstest.MapFS)) {
-	files, _ := filepath.Glob(filepath.Join("testdata", folder, "*.txtar"))
-	if len(files) == 0 {
-		t.Fatal("no cases")
-	}
-	for _, file := range files {
-		t.Run(strings.TrimSuffix(filepath.Base(file), ".txtar"), func(t *testing.T) {
-			archive, err := txtar.ParseFile(file)
-			if err != nil {
-				t.Fatal(err)
-			}
-			test(t, file, archive, filesOf(string(txtar.Format(archive))))
-		})
-	}
-}
+func filesOf(archive string) fstest.MapFS { return fixture.FS(txtar.Parse([]byte(archive))) }
 
 // Each kustomization in these cases must give what krusty gives. Those in a
 // folder named bad-* must fail in both.
 func TestParity(t *testing.T) {
-	eachCase(t, "parity", func(t *testing.T, _ string, _ *txtar.Archive, fsys fstest.MapFS) {
+	fixture.Each(t, "testdata/parity/*.txtar", func(t *testing.T, c fixture.Case) {
+		fsys := fixture.FS(c.Archive)
 		builder := NewBuilder(fsys, Hooks{})
 		for _, dir := range kustomizationDirs(t, fsys) {
 			out, err := krustyBuild(t, fsys, dir)
@@ -59,16 +37,8 @@ func TestParity(t *testing.T) {
 
 // In these cases, the last file says what building the folder app gives.
 func TestBuild(t *testing.T) {
-	eachCase(t, "build", func(t *testing.T, file string, archive *txtar.Archive, fsys fstest.MapFS) {
-		want := &archive.Files[len(archive.Files)-1]
-		got := render(NewBuilder(fsys, testHooks).Build(t.Context(), Request{Dir: "app"}))
-		if *update {
-			want.Data = []byte(got)
-			if err := os.WriteFile(file, txtar.Format(archive), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
-		expect(t, got, string(want.Data))
+	fixture.Each(t, "testdata/build/*.txtar", func(t *testing.T, c fixture.Case) {
+		c.Expect(t, len(c.Files)-1, render(NewBuilder(fixture.FS(c.Archive), testHooks).Build(t.Context(), Request{Dir: "app"})))
 	})
 }
 
@@ -158,20 +128,20 @@ func TestRequest(t *testing.T) {
 -- app/kustomization.yaml --
 namespace: own
 commonAnnotations: {own: a, both: own}
-resources: [../shared/job.yaml]
+resources: [../common/job.yaml]
 images: [{name: x, newName: own}]
 patches:
 - {target: {kind: Job}, patch: '[{"op": "replace", "path": "/spec", "value": {"containers": [{"image": "x"}]}}]'}
--- shared/job.yaml --
+-- common/job.yaml --
 `+job+`
--- shared/keep/kustomization.yaml --
+-- common/keep/kustomization.yaml --
 {kind: Component, nameSuffix: -kept}
 `), Hooks{})
 	place := object.Place{File: "flux.yaml", Doc: 2, At: object.At("spec")}
 	edit := value(`
 namespace: theirs
 commonAnnotations: {both: theirs}
-components: [../shared/keep]
+components: [../common/keep]
 images: [{name: x, newTag: v2}]
 patches:
 - {patch: '{apiVersion: batch/v1, kind: Job, metadata: {name: once, labels: {a: b}}}'}

@@ -1,23 +1,20 @@
 package kustomize
 
 import (
-	"flag"
 	"fmt"
 	"go/ast"
 	"go/constant"
 	"go/parser"
 	"go/token"
 	"go/types"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/object"
 )
-
-var update = flag.Bool("update", false, "rewrite fieldspecs.yaml and the wanted output in testdata")
 
 const specsHeader = `# The fields that kustomize's transformers write by default, which it does not export.
 # Data from sigs.k8s.io/kustomize/api, Copyright The Kubernetes Authors, Apache-2.0.
@@ -52,13 +49,7 @@ func TestDefaultSpecsAreKustomizes(t *testing.T) {
 			want.WriteString("  ]}\n")
 		}
 	}
-	if *update {
-		if err := os.WriteFile("fieldspecs.yaml", []byte(want.String()), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	} else if strings.ReplaceAll(string(defaultSpecsText), "\r\n", "\n") != want.String() {
-		t.Error("fieldspecs.yaml differs from kustomize's table; run this test with -update")
-	}
+	fixture.Expect(t, "fieldspecs.yaml", want.String())
 }
 
 // constantsOf evaluates the constants in a package's source.
