@@ -166,6 +166,9 @@ func (s *shape) link() {
 				continue
 			}
 			ref := reference{owner: pick(s.random, candidates), block: s.chance(60)}
+			if slices.ContainsFunc(n.owners, func(old reference) bool { return old.owner == ref.owner }) && s.chance(80) {
+				continue // small graphs would otherwise be full of repeats
+			}
 			// An owner in another namespace would get n deleted before the snapshot.
 			if s.chance(5) || n.namespaced && ref.owner.namespaced && ref.owner.namespace != n.namespace && !shielded {
 				ref.spoil = pick(s.random, unresolvable)

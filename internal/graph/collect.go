@@ -13,7 +13,11 @@ import (
 // be resolved. A foreground owner stays until its blocking dependents have gone.
 
 // owners counts an object's references by what the collector makes of them.
-type owners struct{ valid, unknown, dangling, shields int }
+type owners struct {
+	valid, unknown, dangling, shields int
+	// repeated is set when two references name one owner.
+	repeated bool
+}
 
 // edge leads from an owner to a dependent.
 type edge struct {
@@ -53,6 +57,7 @@ func (c *Cluster) addEdges(index map[object.ID][]edge, n *Node, refs []Owner) {
 		if ref.Node != nil && ref.Node.App.Cluster == c.Name && (valid || ref.Status.Shields() || c.snapshot()) {
 			edges := index[ref.Node.ID]
 			if last := len(edges) - 1; last >= 0 && edges[last].dependent == n && edges[last].status == ref.Status {
+				all.repeated = true
 				edges[last].muddled = edges[last].block && !ref.Block
 				edges[last].block = edges[last].block || ref.Block
 				continue
@@ -189,6 +194,13 @@ func (w *walk) drop(owner *step, e edge) {
 		left.shields--
 	case orphan:
 		left.dangling--
+	}
+	// If an owner goes while the collector checks its two references, on account of
+	// another owner, the collector removes both and leaves the object with none.
+	if e.all.repeated && e.all.valid > 1 {
+		if w.fragile = true; w.luck == loseRaces {
+			return
+		}
 	}
 	stays := &step{node: e.dependent, outcome: Kept, via: ViaOwner, cause: owner}
 	switch collected := left.valid+left.shields == 0 && left.dangling > 0; {

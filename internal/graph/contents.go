@@ -59,7 +59,7 @@ func (c *Cluster) instances(crd *Node) []*Node {
 
 // protectStorage keeps a claim while it is mounted, and a volume while it is bound.
 func (w *walk) protectStorage(s *step) {
-	if w.storage = true; w.luck == ignoreHangs {
+	if w.fragile = true; w.luck == ignoreHangs {
 		return
 	}
 	refs := s.key.cluster.refs()

@@ -23,7 +23,7 @@ func (g *Graph) Delete(d Deletion) []Effect {
 	if !d.IgnoreHangs {
 		p.findForeground()
 		p.findHangs()
-		if len(p.hangs)+len(p.foreground) > 0 || p.reach.storage {
+		if len(p.hangs)+len(p.foreground) > 0 || p.reach.fragile {
 			p.best = p.walk(winRaces)
 			best, worst = p.best, p.walk(loseRaces)
 		}

@@ -31,8 +31,9 @@ type walk struct {
 	onGone          map[key][]func()
 	owners          map[*Node]*owners
 	tornDown        map[*App]bool
-	// storage is set once a claim or a volume, which may be in use, is deleted.
-	storage bool
+	// fragile is set once the walk meets something other than a hang that may stop
+	// a deletion, such as a claim that may be in use.
+	fragile bool
 }
 
 // step is what happens to one object in one walk.
