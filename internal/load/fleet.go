@@ -150,7 +150,7 @@ func (l *loader) bundleTarget(app graph.App, dir string, options object.Value, p
 		p.also = append(p.also, l.repo.Under(path.Join(dir, "overlays"))...)
 		p.addFolder(dir, func(file string) bool {
 			inner, nested := nearest(l.bundles, file)
-			return !ignored.Match(file) && (!nested || within(dir, inner) || !l.isBundle(inner))
+			return !ignored.Match(file) && (!nested || repo.Within(dir, inner) || !l.isBundle(inner))
 		})
 		if options.Get("yaml", "overlays").Len() > 0 {
 			p.gap(place, "Bundle %s has raw YAML overlays, which are left out.", dir)

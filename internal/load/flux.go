@@ -88,7 +88,7 @@ func (p *plan) addFluxBuild(request kustomize.Request, ignore string) {
 	}
 	ignored := v.ignoreList(ignore)
 	for _, file := range v.Under(request.Dir) {
-		if n := len(request.Resources); n > 0 && within(file, request.Resources[n-1]) || ignored.Match(file) {
+		if n := len(request.Resources); n > 0 && repo.Within(file, request.Resources[n-1]) || ignored.Match(file) {
 			continue
 		}
 		resource := file

@@ -131,7 +131,7 @@ func (l *loader) copyVolume(operations object.Value) *volume {
 			excluded := slices.ContainsFunc(operation.Get("exclude").Strings(), func(pattern string) bool {
 				return doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern, path.Base(file))
 			})
-			if target = path.Join(artifactRoot, target); ok && !excluded && within(target, artifactRoot) && !l.repo.ignoreList("").Match(file) {
+			if target = path.Join(artifactRoot, target); ok && !excluded && repo.Within(target, artifactRoot) && !l.repo.ignoreList("").Match(file) {
 				copies[target] = file
 			}
 		}
@@ -161,7 +161,7 @@ func copyTarget(file, from, to string) (string, bool) {
 		}
 		return path.Join(to, relative(file, base)), doublestar.MatchUnvalidated(from, file)
 	case file != from:
-		return path.Join(to, relative(file, path.Dir(from))), within(file, from)
+		return path.Join(to, relative(file, path.Dir(from))), repo.Within(file, from)
 	case to == "" || strings.HasSuffix(to, "/"):
 		return path.Join(to, path.Base(file)), true
 	}
@@ -180,7 +180,7 @@ func (v *volume) restore(batch object.Batch) object.Batch {
 		return batch
 	}
 	return relocate(batch, func(p object.Place) object.Place {
-		if below := v.Under(p.File); within(p.File, artifactRoot) && len(below) > 0 {
+		if below := v.Under(p.File); repo.Within(p.File, artifactRoot) && len(below) > 0 {
 			p.File = v.original(below[0])
 		}
 		return p

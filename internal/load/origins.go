@@ -146,7 +146,7 @@ func (v *volume) present(name string) bool {
 func (p *plan) checkPath(name string, place object.Place) bool {
 	const remedy = "Correct the path, or remove the app."
 	shown := p.volume.display(name)
-	if !fs.ValidPath(name) || !within(name, p.volume.root) {
+	if !fs.ValidPath(name) || !repo.Within(name, p.volume.root) {
 		p.fault(place, remedy, "The path %s of app %s leaves the repository.", shown, p.app.Name)
 		return false
 	}

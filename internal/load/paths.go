@@ -6,11 +6,6 @@ import (
 	"strings"
 )
 
-// within reports whether file is dir or lies below it.
-func within(file, dir string) bool {
-	return dir == "." || file == dir || strings.HasPrefix(file, dir+"/")
-}
-
 // relative returns the path of file from a folder above it.
 func relative(file, dir string) string { return strings.TrimPrefix(file, dir+"/") }
 

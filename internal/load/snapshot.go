@@ -8,6 +8,7 @@ import (
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/repo"
 )
 
 // isExport reports whether objects are what kubectl get prints: items of lists,
@@ -24,7 +25,7 @@ func snapshots(exports []*graph.App) []*graph.App {
 		return nil
 	}
 	dir := path.Dir(exports[0].Source)
-	for !within(exports[len(exports)-1].Source, dir) {
+	for !repo.Within(exports[len(exports)-1].Source, dir) {
 		dir = path.Dir(dir)
 	}
 	if !conflict(exports) {

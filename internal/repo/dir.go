@@ -13,8 +13,6 @@ import (
 
 // Dir is a repository on disk.
 type Dir struct {
-	// Path is the root folder.
-	Path string
 	// Prefix leads from the top of the git work tree to the root. It is empty,
 	// or ends in a slash.
 	Prefix string
@@ -29,7 +27,7 @@ func Open(root string) (*Dir, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the repository: %w", err)
 	}
-	d := &Dir{Path: root, disk: disk{opened, newBeneath(opened)}}
+	d := &Dir{disk: disk{opened, newBeneath(opened)}}
 	if (rootFinder{[]string{".git"}, map[string]string{}}).find(root) == "" {
 		return d, nil // without the cost of asking git
 	}

@@ -94,10 +94,7 @@ func (d disk) ReadLink(name string) (string, error) {
 
 // pathError names the file as the repository does, never by its absolute path.
 func pathError(name string, err error) error {
-	if inner, ok := errors.AsType[*fs.PathError](err); ok {
-		err = inner.Err
-	}
-	return &fs.PathError{Op: "read", Path: name, Err: err}
+	return &fs.PathError{Op: "read", Path: name, Err: Cause(err)}
 }
 
 // ReadStream reads all of r, up to the limit on a file's size.

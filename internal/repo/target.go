@@ -1,9 +1,7 @@
 package repo
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,10 +27,7 @@ func Targets(paths []string, markers ...string) ([]Target, error) {
 	for _, name := range paths {
 		absolute, isDir, err := realPath(name)
 		if err != nil {
-			if inner, ok := errors.AsType[*fs.PathError](err); ok {
-				err = inner.Err
-			}
-			return nil, fmt.Errorf("cannot read %s: %w; name a file, a folder, or - for standard input", name, err)
+			return nil, fmt.Errorf("cannot read %s: %w; name a file, a folder, or - for standard input", name, Cause(err))
 		}
 		dir := absolute
 		if !isDir {

@@ -14,10 +14,7 @@ import (
 // and keeps its mode. It refuses a file that is read-only or no longer holds old.
 func (d *Dir) Replace(name string, old, content []byte) error {
 	if err := d.replace(name, old, content); err != nil {
-		if inner, ok := errors.AsType[*fs.PathError](err); ok {
-			err = inner.Err
-		}
-		return fmt.Errorf("%s is unchanged: %w", name, err)
+		return fmt.Errorf("%s is unchanged: %w", name, Cause(err))
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"helm.sh/helm/v4/pkg/ignore"
 
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/repo"
 )
 
 // bundle is everything that a worker may need of the repository, which it
@@ -59,7 +60,7 @@ func gather(fsys fs.FS, rel Release, limits limits) (bundle, object.Batch) {
 			place.File = rel.Chart
 		}
 		g.batch.Faults = append(g.batch.Faults, renderFault(place,
-			fmt.Sprintf("The chart %s cannot be read: %v.", rel.Chart, cause(err)), "Name a chart folder or archive inside the repository."))
+			fmt.Sprintf("The chart %s cannot be read: %v.", rel.Chart, repo.Cause(err)), "Name a chart folder or archive inside the repository."))
 	} else {
 		g.chart(rel.Chart)
 	}
@@ -181,15 +182,7 @@ func (g *gatherer) fail(file, message, remedy string) {
 
 func (g *gatherer) unreadable(file string, err error) {
 	g.batch.Gaps = append(g.batch.Gaps, object.Gap{
-		Reason: fmt.Sprintf("The chart is rendered without %s, which cannot be read: %v.", file, cause(err)),
+		Reason: fmt.Sprintf("The chart is rendered without %s, which cannot be read: %v.", file, repo.Cause(err)),
 		Place:  object.Place{File: file},
 	})
-}
-
-// cause strips the operation and path from a file error.
-func cause(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }

@@ -101,10 +101,7 @@ func unreadable(file string, err error) problem {
 	if p, ok := errors.AsType[problem](err); ok {
 		return p
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return gap("%q cannot be read: %v.", file, err)
+	return gap("%q cannot be read: %v.", file, repo.Cause(err))
 }
 
 // whyNot explains why f, which an entry names, was not found.
@@ -134,7 +131,7 @@ var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*(.*\S)`)
 func (b *Builder) inSubmodule(name string) bool {
 	text, _ := fs.ReadFile(b.fsys, ".gitmodules") // most repositories have none
 	for _, match := range submodulePath.FindAllSubmatch(text, -1) {
-		if dir := string(match[1]); within(name, dir) {
+		if dir := string(match[1]); repo.Within(name, dir) {
 			entries, _ := fs.ReadDir(b.fsys, dir)
 			return len(entries) == 0
 		}
@@ -161,11 +158,6 @@ func (b *Builder) keptOutOfGit(name string) bool {
 	return ignored.Match(name)
 }
 
-// within reports whether name is dir or lies below it.
-func within(name, dir string) bool {
-	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
-}
-
 // open returns the path of the file that an entry names, and records it as read.
 func (l *layer) open(entry string, at object.Place) (string, error) {
 	f := l.locate(l.dir, entry)
@@ -174,7 +166,7 @@ func (l *layer) open(entry string, at object.Place) (string, error) {
 		return "", l.whyNot(f, entry)
 	case f.isDir:
 		return "", fault("Name a file.", "%q is a folder, where a file is needed.", entry)
-	case !l.unrestricted && !within(f.path, l.dir):
+	case !l.unrestricted && !repo.Within(f.path, l.dir):
 		l.report(at, fault("Move the file, or name a folder whose own kustomization lists it.",
 			"%q is outside the kustomization's folder, which kustomize refuses by default.", entry))
 	}

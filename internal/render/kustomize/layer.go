@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/repo"
 )
 
 // layer is one kustomization at work on a set.
@@ -157,7 +158,7 @@ func (l *layer) enter(e entry[string], s *set) (*layer, error) {
 		return nil, fault("Name the folder that holds the kustomization.", "%q is a file, where a folder is needed.", e.value)
 	case slices.Contains(l.visiting, f.path):
 		return nil, fault("Remove one entry of the cycle.", "%q includes this kustomization in turn, which makes a cycle.", e.value)
-	case slices.ContainsFunc(l.visiting, func(dir string) bool { return within(dir, f.path) }):
+	case slices.ContainsFunc(l.visiting, func(dir string) bool { return repo.Within(dir, f.path) }):
 		l.report(e.at, fault("Move the base into a folder of its own, beside the overlay.",
 			"%q is a folder above the overlay, which kustomize takes for a cycle.", e.value))
 	}
