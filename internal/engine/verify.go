@@ -63,6 +63,11 @@ func (v verifier) compareApp(before, after *graph.App) (problems []problem) {
 		return []problem{{reason: fmt.Sprintf("app %s would no longer render as it did", before.Name), suspects: v.inApp(before)}}
 	}
 	for i, old := range before.Nodes {
+		if after.Nodes[i].Origin.RepeatedKeys > old.Origin.RepeatedKeys {
+			reason := fmt.Sprintf("app %s already gives %s that key, and Flux and post-renderers reject a key that comes twice; set it through values", before.Name, old.ID)
+			problems = append(problems, problem{reason: reason, suspects: v.suspects(old)})
+			continue
+		}
 		edited := after.Nodes[i].Body
 		if old.Body == edited {
 			continue

@@ -42,6 +42,9 @@ type Origin struct {
 	// Template is the chart file that gave the object, as Helm names it in a
 	// "# Source:" comment.
 	Template string
+	// RepeatedKeys counts the keys that the template rendered a second time in
+	// one map. Helm takes the last; Flux and post-renderers fail.
+	RepeatedKeys int
 	// Kustomization is the file that lists the object's source, if one does.
 	Kustomization string
 	// Patches are the strategic-merge and JSON patches that touched the object,

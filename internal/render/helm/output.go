@@ -75,8 +75,9 @@ func (j *job) readRendered(t *chartTemplate, doc []outputLine) {
 	}
 	start := t.place(doc[0].from)
 	batch := source.Read(t.path, text, source.Options{Included: true})
+	repeated := repeatedKeys(string(text))
 	for _, o := range batch.Objects {
-		origin := object.Origin{Place: start, Form: object.Templated, Template: t.name}
+		origin := object.Origin{Place: start, Form: object.Templated, Template: t.name, RepeatedKeys: repeated}
 		origin.At = o.Origin.At
 		j.addObject(o, t.location, origin)
 	}
@@ -101,6 +102,40 @@ func (j *job) readRendered(t *chartTemplate, doc []outputLine) {
 			j.addFault(fault)
 		}
 	}
+}
+
+// repeatedKeys counts the keys of block maps that come again in the same map. It
+// goes by indentation, so it counts in block scalars too: only a change in the
+// count is telling.
+func repeatedKeys(text string) (count int) {
+	type block struct {
+		indent int
+		keys   map[string]bool
+	}
+	var open []block
+	for line := range strings.Lines(text) {
+		content := strings.TrimLeft(line, " ")
+		if strings.Trim(content, blanks) == "" || content[0] == '#' {
+			continue
+		}
+		for len(open) > 0 && open[len(open)-1].indent > len(line)-len(content) {
+			open = open[:len(open)-1]
+		}
+		content = strings.TrimLeft(content, "- ")
+		key, _, isKey := strings.Cut(content, ":")
+		if !isKey {
+			continue
+		}
+		if indent := len(line) - len(content); len(open) == 0 || open[len(open)-1].indent < indent {
+			open = append(open, block{indent, map[string]bool{}})
+		}
+		keys := open[len(open)-1].keys
+		if key = strings.Trim(key, `"' `); keys[key] {
+			count++
+		}
+		keys[key] = true
+	}
+	return count
 }
 
 // syntaxError returns the first reason why YAML cannot be read, if there is one.
