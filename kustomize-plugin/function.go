@@ -32,7 +32,7 @@ func Run(ctx context.Context, input []byte, out, log io.Writer) (passed bool, er
 	}
 	objects, items := list.objects()
 	e := engine.Engine{Config: settings.Config, Rules: all}
-	done, err := e.Transform(ctx, settleReferences(objects), engine.ModeOf(settings))
+	done, err := e.Transform(ctx, engine.SettleReferences(objects), engine.ModeOf(settings))
 	if err != nil {
 		return false, err
 	}

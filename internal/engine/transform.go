@@ -97,8 +97,17 @@ func (e *Engine) function(functionConfig object.Value, objects []object.Object) 
 		return nil, err
 	}
 	inner := Engine{Config: f.Config, Rules: e.Rules}
-	out, err := inner.Transform(context.Background(), objects, ModeOf(f))
-	return out.Objects, err
+	out, err := inner.Transform(context.Background(), SettleReferences(objects), ModeOf(f))
+	if err != nil {
+		return nil, err
+	}
+	// kustomize brings the references up to date itself, so only the edits count.
+	for i, edits := range out.Edits {
+		if objects[i].Body, err = objects[i].Body.Apply(edits...); err != nil {
+			return nil, err
+		}
+	}
+	return objects, nil
 }
 
 // objectDraft is a list of objects, with the edits that led to it.

@@ -216,7 +216,7 @@ func (l *layer) runFunction(config *object.Object) {
 	var before []object.Object
 	for _, it := range l.set.items {
 		if o, ok := l.snapshot(it); ok {
-			items, before = append(items, it), append(before, o)
+			items, before = append(items, it), append(before, withRenames(o, it))
 		}
 	}
 	after, err := l.hooks.Function(config.Body, append([]object.Object(nil), before...))
@@ -239,4 +239,17 @@ func (l *layer) runFunction(config *object.Object) {
 			l.skip(config.Origin.Place, err)
 		}
 	}
+}
+
+// withRenames gives o the annotations in which kustomize tells a function what
+// the object was called before.
+func withRenames(o object.Object, it *item) object.Object {
+	annotations := it.res.GetAnnotations()
+	for _, name := range []string{"previousNames", "previousNamespaces", "prefixes", "suffixes"} {
+		key := "internal.config.kubernetes.io/" + name
+		if value, ok := annotations[key]; ok {
+			o.Body, _ = o.Body.Apply(object.Set(object.At("metadata", "annotations", key), object.String(value))) // snapshot has checked the metadata
+		}
+	}
+	return o
 }

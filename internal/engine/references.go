@@ -1,4 +1,4 @@
-package krm
+package engine
 
 import (
 	"cmp"
@@ -30,9 +30,9 @@ type reference struct{ kind, name, namespace, affixes string }
 // fits several leads to nil.
 type directory map[reference]*object.Object
 
-// settleReferences returns the objects with references to a previous name
+// SettleReferences returns the objects with references to a previous name
 // brought up to date, for the rules to judge. Every path stays as it is.
-func settleReferences(objects []object.Object) []object.Object {
+func SettleReferences(objects []object.Object) []object.Object {
 	d, renamed := directory{}, false
 	for i := range objects {
 		o := &objects[i]
