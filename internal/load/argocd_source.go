@@ -161,6 +161,7 @@ func (s *argoSource) addChart(chart string) {
 		Chart: chart, Name: cmp.Or(options.Get("releaseName").Str(), s.node.Name),
 		Namespace: cmp.Or(options.Get("namespace").Str(), p.namespace),
 		SkipCRDs:  options.Get("skipCrds").IsTrue(), Place: s.place(),
+		KubeVersion: options.Get("kubeVersion").Text(), APIVersions: options.Get("apiVersions").Strings(),
 	}
 	environment := s.environment()
 	for i, name := range options.Get("valueFiles").Items() {

@@ -166,7 +166,7 @@ func (v *volume) inflate(ctx context.Context, c kustomize.Chart) object.Batch {
 	}
 	return v.install(ctx, helm.Release{
 		Chart: chart, Name: c.ReleaseName, Namespace: c.Namespace, Values: c.Values,
-		SkipCRDs: !c.IncludeCRDs, TemplateOnly: true, Place: c.Place,
+		KubeVersion: c.KubeVersion, APIVersions: c.APIVersions, SkipCRDs: !c.IncludeCRDs, TemplateOnly: true, Place: c.Place,
 	})
 }
 

@@ -17,6 +17,9 @@ type Release struct {
 	// Archives are folders in which to look for the archives of dependencies
 	// that the chart does not vendor.
 	Archives []string
+	// KubeVersion and APIVersions are what the deployer says of the cluster, if anything.
+	KubeVersion string
+	APIVersions []string
 	// TemplateOnly says that the deployer only runs `helm template`, so that
 	// the revision is always 1.
 	TemplateOnly bool

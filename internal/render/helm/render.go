@@ -177,7 +177,7 @@ func (j *job) execute(run *pass) (map[string]string, error) {
 	}
 	// Templates can change the values, so each pass has a copy. The schema is
 	// skipped because Helm follows its references over the network.
-	values, err := commonutil.ToRenderValuesWithSchemaValidation(j.root, j.values, options, capabilities(j.root.Metadata.KubeVersion), true)
+	values, err := commonutil.ToRenderValuesWithSchemaValidation(j.root, j.values, options, capabilities(&j.Release, j.root.Metadata.KubeVersion), true)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -69,16 +70,22 @@ func holdsText(values any, text string) bool {
 // It follows the client library that Helm is built with.
 const kubernetesMinor = 37
 
-// capabilities are those of `helm template`. The cluster's version is unknown,
-// so a chart that rules out the current one gets the newest that it accepts.
-func capabilities(constraint string) *common.Capabilities {
+// capabilities are those of `helm template`. If the release does not give the
+// cluster's version, a chart that rules out the current one gets the newest
+// that it accepts.
+func capabilities(rel *Release, constraint string) *common.Capabilities {
+	caps := common.DefaultCapabilities.Copy()
+	caps.APIVersions = slices.Concat(caps.APIVersions, rel.APIVersions)
+	if given, err := common.ParseKubeVersion(rel.KubeVersion); err == nil {
+		caps.KubeVersion = *given
+		return caps
+	}
 	version := func(minor int) string { return fmt.Sprintf("v1.%d.0", minor) }
 	minor := kubernetesMinor
 	for constraint != "" && minor > 0 && !chartutil.IsCompatibleRange(constraint, version(minor)) {
 		minor--
 	}
 	minor = cmp.Or(minor, kubernetesMinor)
-	caps := common.DefaultCapabilities.Copy()
 	caps.KubeVersion = common.KubeVersion{Version: version(minor), Major: "1", Minor: strconv.Itoa(minor)}
 	return caps
 }

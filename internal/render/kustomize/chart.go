@@ -27,6 +27,8 @@ type Chart struct {
 	// Values are merged in order, over the chart's own.
 	Values      []object.Value
 	IncludeCRDs bool
+	KubeVersion string
+	APIVersions []string
 	Place       object.Place
 }
 
@@ -98,7 +100,7 @@ func (l *layer) chart(c chartEntry, at object.Place) (Chart, error) {
 	return Chart{
 		Dir: dir.path, Name: c.Name, Version: c.Version, Repo: c.Repo,
 		ReleaseName: cmp.Or(c.ReleaseName, "release-name"), Namespace: cmp.Or(c.Namespace, l.chartNamespace, "default"),
-		Values: values, IncludeCRDs: c.IncludeCRDs, Place: at,
+		Values: values, IncludeCRDs: c.IncludeCRDs, KubeVersion: c.KubeVersion, APIVersions: c.ApiVersions, Place: at,
 	}, err
 }
 
