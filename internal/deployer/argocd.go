@@ -133,7 +133,7 @@ func (a ArgoCD) Sync(o *object.Object) Sync {
 	if phases, isHook := argoHookPhases(o); isHook {
 		return argoHook(o, phases)
 	}
-	s := Sync{Restore: Restore{RestoredBySync, "the Application is out of sync, and the next sync creates it again"}}
+	s := Sync{Restore: Restore{RestoredBySync, "the next Argo CD sync creates it again"}}
 	if a.Automated && a.SelfHeal {
 		s.Restore.Reason = "Argo CD's self-heal creates it again, for ever"
 	}

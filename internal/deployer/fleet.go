@@ -34,7 +34,7 @@ func (Fleet) Stage(o *object.Object, e Event) Stage { return Helm{}.Stage(o, e) 
 func (Fleet) Sync(o *object.Object) Sync {
 	s := Helm{}.Sync(o)
 	if s.Restore.When == RestoredBySync {
-		s.Restore.Reason = "the bundle shows as modified, and its next deployment creates it again"
+		s.Restore.Reason = "the next deployment of the bundle creates it again"
 	}
 	return s
 }
