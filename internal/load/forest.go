@@ -29,10 +29,10 @@ type forest struct {
 }
 
 func newForest(l *loader) *forest {
-	f := &forest{loader: l, all: l.units(), claimedBy: map[string][]*tree{}}
 	for _, o := range l.written {
 		l.origins.learn(o)
 	}
+	f := &forest{loader: l, all: l.units(), claimedBy: map[string][]*tree{}}
 	f.groupLoose()
 	return f
 }

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"bytes"
 	"io/fs"
 	"maps"
 	"path"
@@ -21,6 +22,8 @@ type inventory struct {
 	// charts, kustomizations, bundles and packages map a folder to its
 	// Chart.yaml, kustomization, fleet.yaml and Kptfile.
 	charts, kustomizations, bundles, packages map[string]string
+	// fileReaders caches the results of fileReader.
+	fileReaders memo[string, string]
 	// named holds the files, kustomization folders and charts that some
 	// kustomization names.
 	named map[string]bool
@@ -30,6 +33,8 @@ type inventory struct {
 	// each server that Argo CD has a cluster Secret for.
 	sources map[reference][]*object.Object
 	aliases clusterAliases
+	// presumed holds the folders of the Applications that cannot be rendered.
+	presumed map[string]presumedFolder
 	// usesFlux is set when some file holds a Kustomization or HelmRelease, and
 	// hasLocalDependencies when some chart names another by a file:// path.
 	usesFlux, hasLocalDependencies bool
@@ -91,8 +96,7 @@ func (l *loader) scan() {
 		}
 		data, err := fs.ReadFile(from, file)
 		s.marks = marksOf(data)
-		_, inChart := nearest(l.charts, file)
-		declares := s.marks&(definesApps|holdsSource) != 0 && !inChart && !l.excluded(file)
+		declares := s.marks&(definesApps|holdsSource) != 0 && !l.inChart(file) && !l.excluded(file)
 		if declares || loose {
 			batch := l.repo.reads.get(readKey{file: file}, func() object.Batch { return parse(file, data, err, false) })
 			if declares && !isExport(batch.Objects) {
@@ -124,14 +128,53 @@ func (l *loader) excluded(file string) bool { return l.opts.Config.Excludes(file
 
 // mayBeLoose reports whether nothing that is known without rendering holds the file.
 func (l *loader) mayBeLoose(file string) bool {
-	if !mayBeManifest(file) || l.named[file] || l.excluded(file) {
-		return false
-	}
-	if _, inChart := nearest(l.charts, file); inChart {
+	if !mayBeManifest(file) || l.named[file] || l.excluded(file) || l.inChart(file) {
 		return false
 	}
 	dir, ok := nearest(l.kustomizations, file)
 	return !ok || !l.repo.inspect(dir).Component
+}
+
+func (l *loader) inChart(file string) bool {
+	for dir := range above(file) {
+		if l.charts[dir] != "" && l.isPartOf(dir, file) {
+			return true
+		}
+	}
+	return false
+}
+
+// isPartOf reports whether a file in a chart's folder belongs to the chart.
+// Manifests often lie beside Chart.yaml, and a chart at the root has the whole
+// repository below it.
+func (l *loader) isPartOf(chart, file string) bool {
+	first, _, nested := strings.Cut(relative(file, chart), "/")
+	switch {
+	case !nested:
+		return strings.Contains(first, "values") || l.fileReader(chart) != ""
+	case chart != ".", first == "templates", first == "crds", first == "charts":
+		return true
+	default:
+		return strings.Contains(l.fileReader(chart), first+"/")
+	}
+}
+
+// fileReader returns the text in which a chart may name files of its own: the
+// templates that use .Files and, if there are any, its values.
+func (l *loader) fileReader(chart string) string {
+	return l.fileReaders.get(chart, func() string {
+		var text []byte
+		for _, file := range l.repo.Under(path.Join(chart, "templates")) {
+			if data, _ := fs.ReadFile(l.repo.FS, file); bytes.Contains(data, []byte(".Files")) { // the render reports the error
+				text = append(text, data...)
+			}
+		}
+		if text == nil {
+			return ""
+		}
+		values, _ := fs.ReadFile(l.repo.FS, path.Join(chart, "values.yaml")) // it is optional
+		return string(append(text, values...))
+	})
 }
 
 // isTemplate reports whether a file lies in a chart's templates folder.

@@ -35,12 +35,13 @@ func (l *loader) units() []*unit {
 	if l.opts.Snapshot {
 		return l.looseUnits()
 	}
+	l.presume()
 	var units []*unit
 	claimed := map[string]bool{}
-	for _, declared := range [][]*unit{l.configuredUnits(), l.bundleUnits(), l.evidencedUnits(), l.overlayUnits(), l.chartUnits(), l.looseUnits()} {
+	for _, declared := range [][]*unit{l.configuredUnits(), l.bundleUnits(), l.evidencedUnits(), l.presumedUnits(), l.overlayUnits(), l.chartUnits(), l.looseUnits()} {
 		declared = slices.DeleteFunc(declared, func(u *unit) bool { return claimed[u.key] })
 		for _, u := range declared {
-			if u.app.Claim == graph.Declared {
+			if u.app.Claim == graph.Declared || u.app.Claim == graph.Overlay {
 				for _, file := range u.claims() {
 					claimed[file] = true
 				}
@@ -53,6 +54,9 @@ func (l *loader) units() []*unit {
 		if u.marks = l.marksOfPlan(u.plan); u.app.Claim == graph.Overlay {
 			u.app.Deployer = u.marks.deployer(l.defaultDeployer(u.key))
 			u.app.Variables = mayFillVariables(u.app.Deployer)
+			if folder, ok := l.presumed[u.app.Source]; ok {
+				u.app.Deployer = folder.deployer
+			}
 		}
 	})
 	return units
@@ -124,6 +128,9 @@ func (l *loader) chartUnits() []*unit {
 			Name: name, Claim: graph.Chart, Deployer: chartDeployer(l.opts.Config.Deployer),
 			Source: dir, Place: object.Place{File: l.charts[dir]},
 		})
+		if folder, ok := l.presumed[dir]; ok {
+			p.app.Deployer = folder.deployer
+		}
 		p.addRelease(install{Release: helm.Release{Chart: dir, Incomplete: true}})
 		units = append(units, &unit{plan: p, key: l.charts[dir], dependency: dependencies[dir]})
 	}
