@@ -31,7 +31,7 @@ func (e *Engine) Fix(ctx context.Context, in Input, unsafe bool) (Fixed, error) 
 	}
 	fixed := Fixed{Report: e.report(m.now.examined, m.refusal)}
 	for _, pass := range m.passes {
-		fixed.Report.Fixed = append(fixed.Report.Fixed, e.describe(pass.sources, pass.cleared, nil)...)
+		fixed.Report.Fixed = append(fixed.Report.Fixed, e.describe(pass.before, pass.cleared, nil)...)
 	}
 	sortFindings(fixed.Report.Fixed)
 	fingerprint(fixed.Report.Fixed)
@@ -58,7 +58,7 @@ func (d *textDraft) examine(ctx context.Context) (*examined, error) {
 		return nil, err
 	}
 	x := d.engine.examine(d.in, g)
-	d.planner = newPlanner(x.sources)
+	d.planner = newPlanner(x)
 	return x, nil
 }
 

@@ -76,9 +76,9 @@ type progress[D any] struct {
 
 const maxRounds = 3
 
-// pass is the findings that one set of edits cleared, with the text before it.
+// pass is the findings that one set of edits cleared, with the state before it.
 type pass struct {
-	sources *sources
+	before  *examined
 	cleared []*found
 }
 
@@ -206,7 +206,7 @@ func (m *mender[D]) accept(next D, after state, plans []plan, curable []problem)
 		}
 		m.debts = append(m.debts, d)
 	}
-	done := pass{sources: m.now.sources}
+	done := pass{before: m.now.examined}
 	for _, f := range m.now.findings {
 		if m.now.fixable(f) && after.flagged[m.now.key(f)] == 0 {
 			done.cleared = append(done.cleared, f)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/object"
@@ -40,12 +41,19 @@ const controllerGen = "controller-gen.kubebuilder.io/version"
 
 type planner struct {
 	sources   *sources
+	sharing   func() *sharing
+	excluded  func(file string) bool
 	generated map[string]bool
 	// spelt counts the bytes that spell has worked through.
 	spelt int
 }
 
-func newPlanner(src *sources) *planner { return &planner{sources: src, generated: map[string]bool{}} }
+func newPlanner(x *examined) *planner {
+	return &planner{
+		sources: x.sources, sharing: sync.OnceValue(func() *sharing { return newSharing(x) }),
+		excluded: x.scope.config.Excludes, generated: map[string]bool{},
+	}
+}
 
 // plan returns an error, worded as a clause, if the fix has no place to go.
 func (p *planner) plan(f *found) (plan, error) {
@@ -54,11 +62,14 @@ func (p *planner) plan(f *found) (plan, error) {
 	for _, edit := range f.Fix.Edits {
 		writers := p.writers(n, edit)
 		if len(writers) == 0 || edit.Op == object.RemoveOp {
+			if err := p.share(&out, n.Origin.Place, edit); err != nil {
+				return plan{}, err
+			}
 			own = append(own, edit)
 		}
 		for _, w := range writers {
 			inPatch, err := p.inPatch(w, edit)
-			if err != nil {
+			if err := cmp.Or(err, p.share(&out, w.patch, edit)); err != nil {
 				return plan{}, err
 			}
 			out.add(inText, w.patch, inPatch)
@@ -73,7 +84,7 @@ func (p *planner) plan(f *found) (plan, error) {
 	copied := !inStream && n.Annotation(controllerGen) != ""
 	obstacle := p.obstacle(n)
 	switch {
-	case (obstacle != nil || copied) && origin.Kustomization != "" && !p.isGenerated(origin.Kustomization):
+	case (obstacle != nil || copied) && origin.Kustomization != "" && p.offLimits(origin.Kustomization) == nil:
 		out.add(asPatch, object.Place{File: origin.Kustomization}, own...)
 		return out, nil
 	case obstacle != nil:
@@ -87,6 +98,13 @@ func (p *planner) plan(f *found) (plan, error) {
 		out.add(inText, origin.Place, own...)
 	}
 	return out, nil
+}
+
+// share weighs what an edit at place does to the other objects that it reaches.
+func (p *planner) share(out *plan, place object.Place, edit object.Edit) error {
+	risk, err := p.sharing().judge(out.Node, sourceField{place, edit.Path})
+	out.risk = cmp.Or(out.risk, risk)
+	return err
 }
 
 func (p *plan) add(m method, place object.Place, edits ...object.Edit) {
@@ -121,8 +139,8 @@ func (p *planner) writers(n *graph.Node, edit object.Edit) []writer {
 func (p *planner) inPatch(w writer, edit object.Edit) (object.Edit, error) {
 	edit.Path = w.path
 	switch operation, isJSON := w.operation(); {
-	case p.isGenerated(w.patch.File):
-		return edit, errGenerated(w.patch.File)
+	case p.offLimits(w.patch.File) != nil:
+		return edit, p.offLimits(w.patch.File)
 	case !isJSON:
 	case !w.path.Within(operation.Key("value")):
 		return edit, fmt.Errorf("a JSON patch in %s builds the field in steps; change that patch by hand", w.patch.File)
@@ -144,16 +162,21 @@ func (p *planner) obstacle(n *graph.Node) error {
 		return errors.New("the object comes from a chart archive; make the change through values or a post-renderer")
 	case origin.Form == object.Generated:
 		return errors.New("a generator makes the object; make the change there")
-	case p.isGenerated(origin.File):
-		return errGenerated(origin.File)
 	}
-	return nil
+	return p.offLimits(n.Origin.File)
 }
 
 var errEncrypted = errors.New("an edit would break the object's SOPS checksum; make it with sops")
 
-func errGenerated(file string) error {
-	return fmt.Errorf("%s says DO NOT EDIT; make the change in what generates it, or in a kustomize patch", file)
+// offLimits says why a file may not be edited, if so.
+func (p *planner) offLimits(file string) error {
+	switch {
+	case p.excluded(file):
+		return fmt.Errorf("the edit belongs in %s, which the config excludes", file)
+	case p.isGenerated(file):
+		return fmt.Errorf("%s says DO NOT EDIT; make the change in what generates it, or in a kustomize patch", file)
+	}
+	return nil
 }
 
 func (p *planner) isGenerated(file string) bool {

@@ -17,7 +17,7 @@ import (
 // was tried and not made.
 func (e *Engine) report(x *examined, refusal func(*found) string) *report.Report {
 	r := &report.Report{
-		Findings: e.describe(x.sources, x.inScope(x.findings), refusal),
+		Findings: e.describe(x, x.inScope(x.findings), refusal),
 		Gaps:     locateGaps(x.sources, x.graph.Apps, x.scope),
 		Summary:  x.scope.count(x.graph),
 	}
@@ -78,10 +78,11 @@ func fold(src *sources, findings []*found) []folded {
 }
 
 // describe folds, locates, sorts and fingerprints findings.
-func (e *Engine) describe(src *sources, findings []*found, refusal func(*found) string) []report.Finding {
+func (e *Engine) describe(x *examined, findings []*found, refusal func(*found) string) []report.Finding {
+	src := x.sources
 	all := fold(src, findings)
 	out := make([]report.Finding, len(all))
-	locator, planner := src.locator(), newPlanner(src)
+	locator, planner := src.locator(), newPlanner(x)
 	for i, f := range all {
 		out[i] = unlocated(f.found)
 		slices.Sort(f.apps)

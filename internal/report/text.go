@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -113,7 +114,7 @@ func fixedText(group []Finding) string {
 	for i, f := range group {
 		objects[i] = f.Object.String()
 	}
-	return fmt.Sprintf("%s [%s]", joinWith(": ", some(objects, 2), group[0].fixTitle()), group[0].Rule)
+	return fmt.Sprintf("%s [%s]", joinWith(": ", some(slices.Compact(objects), 2), group[0].fixTitle()), group[0].Rule)
 }
 
 func (p *printer) change(c *Change) {

@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// sharing knows which other objects an edit to a document reaches: those of
+// the overlays on a base, of a loop in a template, or that one patch selects.
+type sharing struct {
+	graph *graph.Graph
+	// wanted holds the fields that the fix of a warning or an error edits, and
+	// whether one such fix is safe.
+	wanted map[nodeField]bool
+	// ignored and risky give a finding that speaks against an edit.
+	ignored, risky map[sourceField]*found
+	patched        map[object.Place][]*graph.Node
+	bystanders     map[sourceField][]*graph.Node
+}
+
+type nodeField struct {
+	node *graph.Node
+	path object.Path
+}
+
+// sourceField is a field of the objects that one document declares or patches.
+type sourceField struct {
+	place object.Place
+	path  object.Path
+}
+
+func newSharing(x *examined) *sharing {
+	s := &sharing{
+		graph: x.graph, wanted: map[nodeField]bool{},
+		ignored: map[sourceField]*found{}, risky: map[sourceField]*found{}, bystanders: map[sourceField][]*graph.Node{},
+	}
+	eachEdit(x.findings, func(f *found, at nodeField) {
+		if f.severity > lint.Note {
+			s.wanted[at] = s.wanted[at] || f.Fix.Safe()
+		}
+	})
+	eachEdit(x.findings, func(f *found, at nodeField) {
+		if !f.Fix.Safe() && !s.wanted[at] {
+			enter(s.risky, f, at.path)
+		}
+	})
+	eachEdit(x.ignored, func(f *found, at nodeField) {
+		if _, wanted := s.wanted[at]; !wanted {
+			enter(s.ignored, f, at.path)
+		}
+	})
+	return s
+}
+
+func eachEdit(findings []*found, visit func(*found, nodeField)) {
+	for _, f := range findings {
+		if f.Fix == nil {
+			continue
+		}
+		for _, edit := range f.Fix.Edits {
+			visit(f, nodeField{f.Node, edit.Path})
+		}
+	}
+}
+
+// enter files a finding under each source of its object, unless one is there.
+func enter(index map[sourceField]*found, f *found, path object.Path) {
+	places := f.Node.Origin.Patches
+	// A generated object's place is that of its generator, which is never edited.
+	if f.Node.Origin.Form != object.Generated {
+		places = append(slices.Clip(places), f.Node.Origin.Place)
+	}
+	for _, place := range places {
+		if key := (sourceField{place, path}); index[key] == nil {
+			index[key] = f
+		}
+	}
+}
+
+// judge returns the risk that editing a field of n at place has for the other
+// objects that it reaches, or an error if one of them must not get the edit.
+func (s *sharing) judge(n *graph.Node, at sourceField) (risk string, err error) {
+	if f := s.ignored[at]; f != nil {
+		return "", fmt.Errorf("the edit to %s would also reach %s in app %s, where %s is ignored", at.place.File, f.Node.ID, f.Node.App.Name, f.rule.Name)
+	}
+	if at.place != n.Origin.Place {
+		for _, other := range s.bystandersOf(at) {
+			if other.Origin.Place != n.Origin.Place {
+				return "", fmt.Errorf("a patch in %s sets the field for %s too; give this object a patch of its own", at.place.File, other.ID)
+			}
+		}
+	}
+	if f := s.risky[at]; f != nil {
+		return fmt.Sprintf("the edit also reaches %s in app %s, where %s", f.Node.ID, f.Node.App.Name, f.Fix.Risk), nil
+	}
+	return "", nil
+}
+
+// bystandersOf returns objects that a patch applies to and that need no edit to
+// the field: two from different documents, so that one differs from any other.
+func (s *sharing) bystandersOf(at sourceField) []*graph.Node {
+	if s.patched == nil {
+		s.patched = map[object.Place][]*graph.Node{}
+		for n := range s.graph.Nodes() {
+			for _, patch := range n.Origin.Patches {
+				s.patched[patch] = append(s.patched[patch], n)
+			}
+		}
+	}
+	nodes, known := s.bystanders[at]
+	if known {
+		return nodes
+	}
+	for _, n := range s.patched[at.place] {
+		if _, wanted := s.wanted[nodeField{n, at.path}]; !wanted && (nodes == nil || len(nodes) == 1 && nodes[0].Origin.Place != n.Origin.Place) {
+			nodes = append(nodes, n)
+		}
+	}
+	s.bystanders[at] = nodes
+	return nodes
+}
