@@ -37,6 +37,12 @@ func inWorkspaces(c *cli.Context, paths []string, use func(*workspace) error) er
 	if stream && len(paths) > 1 {
 		return errors.New("- reads standard input, and cannot be given with other paths")
 	}
+	if slices.Contains(paths, "") {
+		return errors.New("a path is empty; name a file or a folder, or . for the current one")
+	}
+	if i := slices.IndexFunc(paths, isPipe); i >= 0 && !stream {
+		return fmt.Errorf("%s is a pipe or a device, not a file; send its text to standard input, and name - as the path", paths[i])
+	}
 	if stream || len(paths) == 0 {
 		paths = []string{"."}
 	}
@@ -50,6 +56,12 @@ func inWorkspaces(c *cli.Context, paths []string, use func(*workspace) error) er
 		}
 	}
 	return nil
+}
+
+// isPipe is true of what a shell passes for <(command), and of /dev/stdin.
+func isPipe(name string) bool {
+	info, err := os.Stat(name)
+	return name == "/dev/stdin" || err == nil && !info.IsDir() && !info.Mode().IsRegular()
 }
 
 // inWorkspace is inWorkspaces for a command that works on one repository.
@@ -144,6 +156,8 @@ func (w *workspace) requireManifests(r *report.Report) error {
 	case r.Summary.Objects+r.Summary.Files+len(r.Findings)+len(r.Gaps) > 0:
 	case w.input.Stream != nil:
 		return errors.New("standard input holds no manifest; one has apiVersion, kind and metadata")
+	case w.HasFolder && len(w.engine.Config.Exclude) > 0:
+		return fmt.Errorf("no manifest, kustomization or chart in %s that the config does not exclude; name a folder that has some", w.pathIn(report.Text, w.Paths[0]))
 	case w.HasFolder:
 		return fmt.Errorf("no manifest, kustomization or chart in %s; name a folder that has some", w.pathIn(report.Text, w.Paths[0]))
 	}
