@@ -179,7 +179,7 @@ func (l *loader) configuredUnits() []*unit {
 				p.addValues(&release, fromRoot(file), c.Place.Below(object.At("values").Index(i)))
 			}
 			p.addRelease(install{Release: release})
-			p.app.Name = p.app.Release.Name
+			p.app.Name = cmp.Or(c.Name, l.repo.describe(dir).Name, path.Base(dir))
 		default:
 			p.addFolder(dir, func(file string) bool {
 				return file == dir || path.Dir(file) == dir || l.mayBeLoose(file) || l.excluded(file)
