@@ -50,7 +50,7 @@ func expect(t *testing.T, got, want string) {
 }
 
 func value(text string) object.Value {
-	v, err := firstValue([]byte(text))
+	v, err := source.FirstValue([]byte(text))
 	if err != nil {
 		panic(err)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/source"
 )
 
 const specsHeader = `# The fields that kustomize's transformers write by default, which it does not export.
@@ -29,7 +30,7 @@ func TestDefaultSpecsAreKustomizes(t *testing.T) {
 	var all object.Value
 	for _, name := range constants.Names() {
 		text := constant.StringVal(constants.Lookup(name).(*types.Const).Val())
-		specs, _ := firstValue([]byte(text)) // some constants are parts of others, and hold no key
+		specs, _ := source.FirstValue([]byte(text)) // some constants are parts of others, and hold no key
 		for key, list := range specs.Entries() {
 			all = all.With(key, list)
 		}

@@ -188,7 +188,7 @@ func (l *layer) loadValue(entry string, at object.Place) (string, object.Value, 
 	if err != nil {
 		return "", object.Value{}, err
 	}
-	value, err := firstValue(data)
+	value, err := source.FirstValue(data)
 	switch {
 	case err != nil:
 		err = fault("Correct its syntax.", "%q cannot be read: %v.", entry, err)
@@ -196,12 +196,4 @@ func (l *layer) loadValue(entry string, at object.Place) (string, object.Value, 
 		err = encrypted(file)
 	}
 	return file, value, err
-}
-
-func firstValue(data []byte) (object.Value, error) {
-	values, err := source.Values(data)
-	if len(values) == 0 {
-		return object.Value{}, err
-	}
-	return values[0], nil
 }

@@ -11,6 +11,7 @@ import (
 	k8syaml "sigs.k8s.io/yaml"
 
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/source"
 	"github.com/prunelint/prunelint/internal/spell"
 )
 
@@ -36,7 +37,7 @@ func (b *Builder) kustomization(file string) kustomization {
 
 func parseKustomization(file string, data []byte) kustomization {
 	k := kustomization{file: file}
-	if fields, err := firstValue(data); err != nil {
+	if fields, err := source.FirstValue(data); err != nil {
 		k.problems = failingTheBuild(brokenDocuments(file, data))
 	} else {
 		k.fields = validFields(withPatchPaths(fields), object.Place{File: file}, &k.problems)
@@ -49,7 +50,7 @@ func withPatchPaths(fields object.Value) object.Value {
 	if len(fields.Get("patches").Strings()) == 0 {
 		return fields
 	}
-	patches := itemsOf(fields.Get("patches"))
+	patches := fields.Get("patches").Slice()
 	for i, patch := range patches {
 		if patch.Type() == object.StringType && !isInline(patch.Str()) {
 			patches[i] = object.Map(object.Entry{Key: "path", Value: patch})
@@ -98,7 +99,7 @@ func validFields(fields object.Value, at object.Place, problems *object.Batch) o
 			fields = fields.With(key, object.Value{})
 			continue
 		}
-		items := itemsOf(value)
+		items := value.Slice()
 		for i, item := range items {
 			if !check(object.List(item), object.At(key).Index(i)) {
 				items[i] = object.Null()
@@ -145,14 +146,6 @@ func decodeCommon(fields object.Value) (k types.Kustomization, ok bool) {
 	return k, fields.Type() == object.MapType
 }
 
-func itemsOf(list object.Value) []object.Value {
-	var items []object.Value
-	for _, item := range list.Items() {
-		items = append(items, item)
-	}
-	return items
-}
-
 // declaration is a kustomization with a deployer's edit merged in.
 type declaration struct {
 	types.Kustomization
@@ -168,7 +161,7 @@ func declare(k kustomization, edit object.Value, editPlace object.Place) declara
 	for key, value := range edit.Entries() {
 		switch own := merged.Get(key); value.Type() {
 		case object.ListType:
-			value = object.List(append(itemsOf(own), itemsOf(value)...)...)
+			value = object.List(append(own.Slice(), value.Slice()...)...)
 		case object.MapType:
 			value = own.Merge(value)
 		default:
@@ -214,7 +207,7 @@ func entries[T any](d *declaration, key string, list []T) []entry[T] {
 		return nil
 	}
 	own := d.fields.Get(key).Len()
-	written := append(itemsOf(d.fields.Get(key)), itemsOf(d.edit.Get(key))...)
+	written := append(d.fields.Get(key).Slice(), d.edit.Get(key).Slice()...)
 	var out []entry[T]
 	for i, value := range list {
 		at := object.Place{File: d.file, At: object.At(key).Index(i)}

@@ -44,7 +44,7 @@ func isBuiltin(config *object.Object) bool {
 // program returns the executable or image of a function, or else the plugin's kind.
 func program(config *object.Object) string {
 	text := cmp.Or(config.Annotation("config.kubernetes.io/function"), config.Annotation("config.k8s.io/function"))
-	spec, _ := firstValue([]byte(text)) // a broken one names no program
+	spec, _ := source.FirstValue([]byte(text)) // a broken one names no program
 	name := cmp.Or(spec.Get("exec", "path").Str(), spec.Get("container", "image").Str(), config.Kind)
 	return path.Base(strings.ReplaceAll(name, `\`, "/"))
 }
