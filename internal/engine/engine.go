@@ -68,6 +68,7 @@ func (e *Engine) load(ctx context.Context, in Input, focus []string) (*graph.Gra
 		return load.Stream(StreamName, in.Stream, opts), nil
 	}
 	opts.Focus = load.Focus{Paths: focus, Reported: e.newScope(in).hasNode}
+	opts.Given = in.Paths
 	return load.Repository(ctx, in.Tree, opts)
 }
 

@@ -19,6 +19,8 @@ type inventory struct {
 	// manifests are the files that may hold manifests, excluded ones too.
 	manifests []string
 	marks     map[string]marks
+	// given holds those that are manifests by their text alone.
+	given map[string]bool
 	// charts, kustomizations, bundles and packages map a folder to its
 	// Chart.yaml, kustomization, fleet.yaml and Kptfile.
 	charts, kustomizations, bundles, packages map[string]string
@@ -42,7 +44,10 @@ type inventory struct {
 
 func (l *loader) takeInventory() {
 	l.charts, l.kustomizations, l.bundles, l.packages = map[string]string{}, map[string]string{}, map[string]string{}, map[string]string{}
+	l.given = map[string]bool{}
+	asked := slices.Sorted(slices.Values(l.opts.Given))
 	for _, file := range l.repo.Files {
+		_, isAsked := slices.BinarySearch(asked, file)
 		dir, name := path.Dir(file), path.Base(file)
 		switch {
 		case name == chartFile:
@@ -57,12 +62,17 @@ func (l *loader) takeInventory() {
 			l.manifests = append(l.manifests, file)
 		case mayBeManifest(file) && file != config.FileName:
 			l.manifests = append(l.manifests, file)
+		case isAsked && readsCleanly(l.repo.read(file, false)):
+			l.manifests, l.given[file] = append(l.manifests, file), true
 		}
 	}
 	maps.DeleteFunc(l.kustomizations, func(_, file string) bool { return l.isTemplate(file) })
 	l.findNamed()
 	l.scan()
 }
+
+// readsCleanly tells manifests from prose or a template that only quotes some.
+func readsCleanly(b object.Batch) bool { return len(b.Objects) > 0 && len(b.Faults)+len(b.Gaps) == 0 }
 
 func (l *loader) findNamed() {
 	l.named = map[string]bool{}
@@ -128,7 +138,7 @@ func (l *loader) excluded(file string) bool { return l.opts.Config.Excludes(file
 
 // mayBeLoose reports whether nothing that is known without rendering holds the file.
 func (l *loader) mayBeLoose(file string) bool {
-	if !mayBeManifest(file) || l.named[file] || l.excluded(file) || l.inChart(file) {
+	if !mayBeManifest(file) && !l.given[file] || l.named[file] || l.excluded(file) || l.inChart(file) {
 		return false
 	}
 	dir, ok := nearest(l.kustomizations, file)

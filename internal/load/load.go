@@ -30,6 +30,9 @@ type Options struct {
 	// Function is prunelint's own function, for kustomizations that name it.
 	Function func(config object.Value, objects []object.Object) ([]object.Object, error)
 	Focus    Focus
+	// Given are the paths that the user named. A file among them may be a
+	// manifest whatever its extension.
+	Given []string
 	// Progress is told of each rendered app, one call at a time. The total grows
 	// as apps are discovered.
 	Progress func(done, total int)
