@@ -42,6 +42,10 @@ func (l *layer) addManifests(m *manifests, at object.Place) {
 		case doc.lacks == "" || doc.lacks != "kind" && l.set.ofConfigs:
 		case metadataAt(&res.RNode, "generateName") != "" && doc.lacks != "kind":
 			l.report(doc.place, fault("Give it a name.", "The %s has only a generateName, which kustomize refuses.", res.GetKind()))
+		case l.file == "":
+			l.lose(doc.place, fault("Add it, list the file in .sourceignore, or give the folder a kustomization.yaml that leaves it out.",
+				"The document has no %s, and Flux builds every YAML file below a path without a kustomization.", doc.lacks))
+			continue
 		default:
 			l.lose(doc.place, fault("Add it, or take the file out of the kustomization.", "The document has no %s, which kustomize needs.", doc.lacks))
 			continue
