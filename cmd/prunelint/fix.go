@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -51,7 +53,7 @@ func runFix(c *cli.Context) error {
 		case w.input.Stream == nil:
 			if failed := w.write(fixed.Files); failed != nil {
 				unwritten = errors.Join(unwritten, failed)
-				if fixed.Report, err = w.engine.Lint(c.Context, w.input); err != nil {
+				if fixed.Report, err = w.reportPartial(c.Context, fixed.Report); err != nil {
 					return err
 				}
 			}
@@ -73,6 +75,27 @@ func runFix(c *cli.Context) error {
 		return err
 	}
 	return unwritten
+}
+
+// reportPartial reports on the files as they are, when only some of those that
+// planned describes were written.
+func (w *workspace) reportPartial(ctx context.Context, planned *report.Report) (*report.Report, error) {
+	r, err := w.engine.Lint(ctx, w.input)
+	if err != nil {
+		return nil, err
+	}
+	refusals, left := map[string]string{}, map[string]bool{}
+	for _, f := range planned.Findings {
+		refusals[f.Fingerprint] = f.NoFix
+	}
+	for i, f := range r.Findings {
+		left[f.Fingerprint] = true
+		if why := refusals[f.Fingerprint]; why != "" {
+			r.Findings[i].Fix, r.Findings[i].NoFix = nil, why
+		}
+	}
+	r.Fixed = slices.DeleteFunc(planned.Fixed, func(f report.Finding) bool { return left[f.Fingerprint] })
+	return r, nil
 }
 
 // write replaces every file that it can.
