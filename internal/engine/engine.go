@@ -4,6 +4,7 @@ package engine
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
 	"github.com/prunelint/prunelint/internal/config"
@@ -62,6 +63,10 @@ func (e *Engine) Gaps(in Input, apps []*graph.App) []report.Gap {
 	return locateGaps(newSources(in), apps, e.newScope(Input{}))
 }
 
+// manyFiles is where it pays to collect what loading held, which is as large as
+// the graph. The collector would otherwise let the heap reach twice their sum.
+const manyFiles = 10_000
+
 func (e *Engine) load(ctx context.Context, in Input, focus []string) (*graph.Graph, error) {
 	opts := e.loadOptions()
 	if in.Stream != nil {
@@ -69,7 +74,11 @@ func (e *Engine) load(ctx context.Context, in Input, focus []string) (*graph.Gra
 	}
 	opts.Focus = load.Focus{Paths: focus, Reported: e.newScope(in).hasNode}
 	opts.Given = in.Paths
-	return load.Repository(ctx, in.Tree, opts)
+	g, err := load.Repository(ctx, in.Tree, opts)
+	if len(in.Tree.Files) > manyFiles {
+		runtime.GC()
+	}
+	return g, err
 }
 
 func (e *Engine) loadOptions() load.Options {
