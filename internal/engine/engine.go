@@ -53,14 +53,9 @@ func (e *Engine) Lint(ctx context.Context, in Input) (*report.Report, error) {
 	return e.report(e.examine(in, g), nil), nil
 }
 
-// Load discovers and renders every app of the input.
-func (e *Engine) Load(ctx context.Context, in Input) (*graph.Graph, error) {
+// loadAll discovers and renders every app of the input.
+func (e *Engine) loadAll(ctx context.Context, in Input) (*graph.Graph, error) {
 	return e.load(ctx, in, nil)
-}
-
-// Gaps returns the located gaps of apps, each once.
-func (e *Engine) Gaps(in Input, apps []*graph.App) []report.Gap {
-	return locateGaps(newSources(in), apps, e.newScope(Input{}))
 }
 
 // manyFiles is where it pays to collect what loading held, which is as large as

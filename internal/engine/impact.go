@@ -12,7 +12,7 @@ import (
 // Impact predicts what deleting a target does. The input's paths narrow where the
 // target is looked for, and not where its effects are.
 func (e *Engine) Impact(ctx context.Context, in Input, target Target) (*report.Impact, error) {
-	g, err := e.Load(ctx, in)
+	g, err := e.loadAll(ctx, in)
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +28,8 @@ func (e *Engine) Impact(ctx context.Context, in Input, target Target) (*report.I
 	}
 	// The gaps of the apps that are torn down come first, as they hide the most.
 	torn, all := appsReached(g, cluster, deletion, effects)
-	impact.Gaps = slices.Concat(e.Gaps(in, unseen(torn)), e.Gaps(in, unseen(all)))
+	src, everything := newSources(in), e.newScope(Input{})
+	impact.Gaps = slices.Concat(locateGaps(src, unseen(torn), everything), locateGaps(src, unseen(all), everything))
 	seen := map[report.Gap]bool{}
 	impact.Gaps = slices.DeleteFunc(impact.Gaps, func(gap report.Gap) (again bool) {
 		again, seen[gap] = seen[gap], true
