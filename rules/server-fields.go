@@ -19,7 +19,7 @@ var serverFields = lint.Rule{
 			if inSnapshot(n) {
 				continue
 			}
-			if found := slices.Concat(serverMetadata(n), generatedPullSecrets(p.Graph, n)); len(found) > 0 && applied(n) {
+			if found := slices.Concat(serverMetadata(n), generatedSelector(n), generatedPullSecrets(p.Graph, n)); len(found) > 0 && applied(n) {
 				p.Report(describeLeftovers(p.Graph, n, found))
 			}
 		}
@@ -43,6 +43,21 @@ func serverMetadata(n *graph.Node) (found []leftover) {
 	} {
 		if value := meta.Get(field[0]); value.Size() > 0 && !n.Unknown(value.Str()) {
 			found = append(found, leftover{object.At("metadata", field[0]), field[0], field[1]})
+		}
+	}
+	return found
+}
+
+// generatedSelector finds the labels and the selector that tie a Job's Pods to its uid.
+func generatedSelector(n *graph.Node) (found []leftover) {
+	if n.GroupKind != kinds.Job || n.Get("spec", "manualSelector").IsTrue() {
+		return nil
+	}
+	for _, labels := range [...]object.Path{object.At("spec", "selector", "matchLabels"), object.At("spec", "template", "metadata", "labels")} {
+		for _, key := range [...]string{"controller-uid", "batch.kubernetes.io/controller-uid"} {
+			if n.Body.At(labels.Key(key)).Exists() {
+				found = append(found, leftover{labels.Key(key), "a generated controller-uid", "the API server refuses to create the Job"})
+			}
 		}
 	}
 	return found

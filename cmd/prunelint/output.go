@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -70,7 +71,16 @@ func newReporter(c *cli.Context) (*reporter, error) {
 	return r, errors.Join(
 		parseFlag(c, "format", report.ParseFormat, &r.format),
 		parseFlag(c, "fail-on", config.ParseFailOn, &r.failOn),
+		checkOutput(c.String("output")),
 	)
+}
+
+// checkOutput keeps fix from editing files when its report has nowhere to go.
+func checkOutput(name string) error {
+	if _, err := os.Stat(filepath.Dir(name)); err != nil {
+		return fmt.Errorf("--output: %w; create the folder first", err)
+	}
+	return nil
 }
 
 // add takes over the report of one workspace.
