@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/prunelint/prunelint/internal/memo"
 )
 
 // The cache holds files of up to maxCachedFile bytes, and maxCached in all.
@@ -16,7 +18,7 @@ const maxCachedFile, maxCached = 256 << 10, 32 << 20
 // each folder on the way to a file, which otherwise costs more than parsing it.
 type cachedFS struct {
 	fs.FS
-	listings memo[string, map[string]fs.DirEntry]
+	listings memo.Map[string, map[string]fs.DirEntry]
 	files    sync.Map
 	size     atomic.Int64
 }
@@ -50,7 +52,7 @@ func (c *cachedFS) stat(name string, direct func(fs.FS, string) (fs.FileInfo, er
 	if name == "." || !fs.ValidPath(name) {
 		return direct(c.FS, name)
 	}
-	listing := c.listings.get(path.Dir(name), func() map[string]fs.DirEntry {
+	listing := c.listings.Get(path.Dir(name), func() map[string]fs.DirEntry {
 		entries, err := fs.ReadDir(c.FS, path.Dir(name))
 		if err != nil {
 			return nil

@@ -111,7 +111,7 @@ func (d *definition) findSource(kind, namespace, name string) *object.Object {
 	if o := d.find(kind, namespace, name); o != nil {
 		return o
 	}
-	return d.writtenSources.get(reference{"", kind, namespace, name}, func() *object.Object {
+	return d.writtenSources.Get(reference{"", kind, namespace, name}, func() *object.Object {
 		candidates := slices.DeleteFunc(slices.Clone(d.sources[reference{kind: kind, name: name}]), func(o *object.Object) bool {
 			return o.Namespace != "" && namespace != "" && o.Namespace != namespace
 		})

@@ -129,7 +129,7 @@ codeship-steps.yml
 
 // ignoreList returns the patterns of the .sourceignore files, and then a source's own.
 func (v *volume) ignoreList(own string) *repo.IgnoreList {
-	return v.ignores.get(own, func() *repo.IgnoreList {
+	return v.ignores.Get(own, func() *repo.IgnoreList {
 		var list repo.IgnoreList
 		list.Add(".", []byte(defaultIgnores))
 		for _, file := range v.Files {

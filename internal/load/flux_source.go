@@ -117,7 +117,7 @@ func (d *definition) artifact(generator *object.Object, name string) fluxSource 
 			return result
 		}
 	}
-	result.artifact = d.volumes.get(operations.String(), func() *volume { return d.copyVolume(operations) })
+	result.artifact = d.volumes.Get(operations.String(), func() *volume { return d.copyVolume(operations) })
 	return result
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/prunelint/prunelint/internal/config"
+	"github.com/prunelint/prunelint/internal/memo"
 	"github.com/prunelint/prunelint/internal/object"
 )
 
@@ -25,7 +26,7 @@ type inventory struct {
 	// Chart.yaml, kustomization, fleet.yaml and Kptfile.
 	charts, kustomizations, bundles, packages map[string]string
 	// fileReaders caches the results of fileReader.
-	fileReaders memo[string, string]
+	fileReaders memo.Map[string, string]
 	// named holds the files, kustomization folders and charts that some
 	// kustomization names.
 	named map[string]bool
@@ -80,7 +81,7 @@ func (l *loader) findNamed() {
 		return
 	}
 	dirs := slices.DeleteFunc(slices.Collect(maps.Keys(l.kustomizations)), func(dir string) bool { return l.excluded(l.kustomizations[dir]) })
-	for _, refs := range collect(l.pool, dirs, l.repo.inspect) {
+	for _, refs := range collect(l.pool, dirs, l.repo.builder.Inspect) {
 		for _, name := range slices.Concat(refs.Files, refs.Dirs) {
 			l.named[name] = true
 		}
@@ -108,7 +109,7 @@ func (l *loader) scan() {
 		s.marks = marksOf(data)
 		declares := s.marks&(definesApps|holdsSource) != 0 && !l.inChart(file) && !l.excluded(file)
 		if declares || loose {
-			batch := l.repo.reads.get(readKey{file: file}, func() object.Batch { return parse(file, data, err, false) })
+			batch := l.repo.reads.Get(readKey{file: file}, func() object.Batch { return parse(file, data, err, false) })
 			if declares && !isExport(batch.Objects) {
 				s.written = batch.Objects
 			}
@@ -142,7 +143,7 @@ func (l *loader) mayBeLoose(file string) bool {
 		return false
 	}
 	dir, ok := nearest(l.kustomizations, file)
-	return !ok || !l.repo.inspect(dir).Component
+	return !ok || !l.repo.builder.Inspect(dir).Component
 }
 
 func (l *loader) inChart(file string) bool {
@@ -172,7 +173,7 @@ func (l *loader) isPartOf(chart, file string) bool {
 // fileReader returns the text in which a chart may name files of its own: the
 // templates that use .Files and, if there are any, its values.
 func (l *loader) fileReader(chart string) string {
-	return l.fileReaders.get(chart, func() string {
+	return l.fileReaders.Get(chart, func() string {
 		var text []byte
 		for _, file := range l.repo.Under(path.Join(chart, "templates")) {
 			if data, _ := fs.ReadFile(l.repo.FS, file); bytes.Contains(data, []byte(".Files")) { // the render reports the error

@@ -139,7 +139,7 @@ func (v *volume) inputs(j job, visit func(file string)) {
 		for _, dir := range kustomizations {
 			if key := "k" + dir; !seen[key] {
 				seen[key] = true
-				refs := v.inspect(dir)
+				refs := v.builder.Inspect(dir)
 				walk(v.kustomizationIn(dir), nil, nil)
 				walk(refs.Files, refs.Dirs, refs.Charts)
 			}

@@ -15,6 +15,7 @@ import (
 	"github.com/prunelint/prunelint/internal/config"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/memo"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/render/helm"
 	"github.com/prunelint/prunelint/internal/repo"
@@ -50,9 +51,9 @@ type loader struct {
 	origins origins
 
 	// volumes caches the artifacts that ArtifactGenerators make.
-	volumes memo[string, *volume]
+	volumes memo.Map[string, *volume]
 	// writtenSources caches the look-ups of findSource.
-	writtenSources memo[reference, *object.Object]
+	writtenSources memo.Map[reference, *object.Object]
 
 	progress struct {
 		sync.Mutex

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/memo"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/render/kustomize"
 )
@@ -27,7 +28,7 @@ func (j looseFile) entries() (files, kustomizations, charts []string) {
 
 // looseUnits returns a unit for each remaining file that has something to say.
 func (l *loader) looseUnits() []*unit {
-	var listed memo[string, map[object.ID]bool]
+	var listed memo.Map[string, map[object.ID]bool]
 	names := l.unlistedNames()
 	variables := mayFillVariables(l.defaultDeployer())
 	units := collect(l.pool, l.manifests, func(file string) *unit {
@@ -40,7 +41,7 @@ func (l *loader) looseUnits() []*unit {
 		} else if dir, ok := nearest(l.kustomizations, file); ok {
 			batch = without(batch, func(o *object.Object) bool {
 				return looksLikePatch(o, relative(file, dir)) ||
-					listed.get(dir, func() map[object.ID]bool { return l.listedBy(dir, names[dir]) })[withoutNamespace(o.ID)]
+					listed.Get(dir, func() map[object.ID]bool { return l.listedBy(dir, names[dir]) })[withoutNamespace(o.ID)]
 			})
 		}
 		if len(batch.Objects)+len(batch.Gaps)+len(batch.Faults) == 0 {

@@ -12,17 +12,17 @@ type pool chan struct{}
 func newPool() pool { return make(pool, runtime.GOMAXPROCS(0)-1) }
 
 // each calls do for 0 to n-1. Calls may nest: the caller always takes part, and
-// is joined by helpers as they come free.
+// is joined by workers as they come free.
 func (p pool) each(n int, do func(i int)) {
 	var next atomic.Int64
-	var helpers sync.WaitGroup
+	var workers sync.WaitGroup
 	take := func() (int, bool) {
 		i := int(next.Add(1)) - 1
 		return i, i < n
 	}
 	for i, ok := take(); ok; i, ok = take() {
 		for spare := n - 1 - i; spare > 0 && p.acquire(); spare-- {
-			helpers.Go(func() {
+			workers.Go(func() {
 				defer func() { <-p }()
 				for i, ok := take(); ok; i, ok = take() {
 					do(i)
@@ -31,7 +31,7 @@ func (p pool) each(n int, do func(i int)) {
 		}
 		do(i)
 	}
-	helpers.Wait()
+	workers.Wait()
 }
 
 func (p pool) acquire() bool {
@@ -48,30 +48,4 @@ func collect[T, R any](p pool, items []T, do func(T) R) []R {
 	results := make([]R, len(items))
 	p.each(len(items), func(i int) { results[i] = do(items[i]) })
 	return results
-}
-
-// memo computes each key's value once. The zero value is ready for concurrent use.
-type memo[K comparable, V any] struct {
-	mu      sync.Mutex
-	entries map[K]*memoEntry[V]
-}
-
-type memoEntry[V any] struct {
-	once  sync.Once
-	value V
-}
-
-func (m *memo[K, V]) get(key K, compute func() V) V {
-	m.mu.Lock()
-	entry := m.entries[key]
-	if entry == nil {
-		if m.entries == nil {
-			m.entries = map[K]*memoEntry[V]{}
-		}
-		entry = new(memoEntry[V])
-		m.entries[key] = entry
-	}
-	m.mu.Unlock()
-	entry.once.Do(func() { entry.value = compute() })
-	return entry.value
 }

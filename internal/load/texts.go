@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/prunelint/prunelint/internal/memo"
 )
 
 // texts says which of some words an app's sources hold, so that an app can be
@@ -14,8 +16,8 @@ import (
 type texts struct {
 	*loader
 	wanted map[string]bool
-	files  memo[string, []string]
-	apps   memo[*plan, text]
+	files  memo.Map[string, []string]
+	apps   memo.Map[*plan, text]
 }
 
 // text is the set of wanted words in an app's sources.
@@ -77,7 +79,7 @@ func (t *texts) wordsIn(data string) []string {
 }
 
 func (t *texts) wordsOf(file string) []string {
-	return t.files.get(file, func() []string {
+	return t.files.Get(file, func() []string {
 		data, _ := fs.ReadFile(t.repo.FS, file) // what cannot be read renders nothing
 		words := t.wordsIn(string(narrow(data)))
 		if slices.Contains(kustomizationNames, path.Base(file)) || slices.Contains(words, replacing) {
@@ -88,7 +90,7 @@ func (t *texts) wordsOf(file string) []string {
 }
 
 func (t *texts) of(p *plan) text {
-	return t.apps.get(p, func() text {
+	return t.apps.Get(p, func() text {
 		words := t.wordsIn(p.namespace)
 		if def := p.app.Definition; def != nil {
 			words = append(words, t.wordsIn(def.Get("spec").String())...)

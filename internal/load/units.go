@@ -71,7 +71,7 @@ func (l *loader) overlayUnits() []*unit {
 	reach = func(dir string) {
 		if !reached[dir] {
 			reached[dir] = true
-			for _, included := range l.repo.inspect(dir).Dirs {
+			for _, included := range l.repo.builder.Inspect(dir).Dirs {
 				reach(included)
 			}
 		}
@@ -80,7 +80,7 @@ func (l *loader) overlayUnits() []*unit {
 	for _, ring := range []bool{false, true} {
 		for _, dir := range dirs {
 			file := l.kustomizations[dir]
-			if reached[dir] || l.named[dir] != ring || l.excluded(file) || l.repo.inspect(dir).Component {
+			if reached[dir] || l.named[dir] != ring || l.excluded(file) || l.repo.builder.Inspect(dir).Component {
 				continue
 			}
 			reach(dir)

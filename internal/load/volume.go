@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/prunelint/prunelint/internal/memo"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/render/helm"
 	"github.com/prunelint/prunelint/internal/render/kustomize"
@@ -34,12 +35,11 @@ type volume struct {
 	// dirs lists every folder that holds a listed file, sorted.
 	dirs func() []string
 
-	reads    memo[readKey, object.Batch]
-	refs     memo[string, kustomize.Refs]
-	infos    memo[string, helm.Info]
-	builds   memo[buildKey, object.Batch]
-	releases memo[string, object.Batch]
-	ignores  memo[string, *repo.IgnoreList]
+	reads    memo.Map[readKey, object.Batch]
+	infos    memo.Map[string, helm.Info]
+	builds   memo.Map[buildKey, object.Batch]
+	releases memo.Map[string, object.Batch]
+	ignores  memo.Map[string, *repo.IgnoreList]
 }
 
 type readKey struct {
@@ -75,7 +75,7 @@ func (v *volume) exists(name string) bool {
 
 // read returns the manifests of a plain file.
 func (v *volume) read(file string, included bool) object.Batch {
-	return v.reads.get(readKey{file, included}, func() object.Batch {
+	return v.reads.Get(readKey{file, included}, func() object.Batch {
 		data, err := fs.ReadFile(v.FS, file)
 		return parse(file, data, err, included)
 	})
@@ -114,14 +114,10 @@ func (v *volume) values(file string) ([]object.Value, error) {
 
 // describe reads a Chart.yaml. One that is broken is reported by the render.
 func (v *volume) describe(chart string) helm.Info {
-	return v.infos.get(chart, func() helm.Info {
+	return v.infos.Get(chart, func() helm.Info {
 		info, _ := helm.Describe(v.FS, chart)
 		return info
 	})
-}
-
-func (v *volume) inspect(dir string) kustomize.Refs {
-	return v.refs.get(dir, func() kustomize.Refs { return v.builder.Inspect(dir) })
 }
 
 // build runs kustomize. How a deployer sets kustomize's load restrictor cannot
@@ -135,7 +131,7 @@ func (v *volume) build(ctx context.Context, r kustomize.Request) object.Batch {
 		r.Edit, r.EditPlace = object.Value{}, object.Place{}
 	}
 	key := buildKey{r.Dir, fmt.Sprintf("%q", r.Resources), r.Edit, r.EditPlace}
-	return v.builds.get(key, func() object.Batch { return v.builder.Build(ctx, r) })
+	return v.builds.Get(key, func() object.Batch { return v.builder.Build(ctx, r) })
 }
 
 // install renders a release. Equal releases share one render, so its complaints
@@ -146,7 +142,7 @@ func (v *volume) install(ctx context.Context, r helm.Release) object.Batch {
 		r.Place = anyone
 	}
 	r.Archives = v.opts.Config.Charts
-	batch := v.releases.get(fmt.Sprintf("%#v", r), func() object.Batch { return v.opts.Helm.Render(ctx, v.FS, r) })
+	batch := v.releases.Get(fmt.Sprintf("%#v", r), func() object.Batch { return v.opts.Helm.Render(ctx, v.FS, r) })
 	return relocate(batch, func(p object.Place) object.Place {
 		if p.Doc == anyone.Doc {
 			return asker

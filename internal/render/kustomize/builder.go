@@ -19,6 +19,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	"github.com/prunelint/prunelint/internal/memo"
 	"github.com/prunelint/prunelint/internal/object"
 )
 
@@ -64,13 +65,13 @@ type Builder struct {
 	timeLimit time.Duration
 	maxGrowth int
 
-	found          memo[string, found]
-	kustomizations memo[string, kustomization]
-	refs           memo[string, Refs]
-	manifests      memo[manifestKey, *manifests]
+	found          memo.Map[string, found]
+	kustomizations memo.Map[string, kustomization]
+	refs           memo.Map[string, Refs]
+	manifests      memo.Map[manifestKey, *manifests]
 	manifestNodes  atomic.Int64 // held by manifests
-	specFiles      memo[string, *fieldSpecs]
-	mergedSpecs    memo[[2]*fieldSpecs, *fieldSpecs]
+	specFiles      memo.Map[string, *fieldSpecs]
+	mergedSpecs    memo.Map[[2]*fieldSpecs, *fieldSpecs]
 }
 
 // NewBuilder returns a Builder that reads nothing but fsys.

@@ -103,7 +103,7 @@ func (b *build) mergeSpecs(specs, more *fieldSpecs, at object.Place) *fieldSpecs
 	if specs == nil {
 		return more
 	}
-	merged := b.mergedSpecs.get([2]*fieldSpecs{specs, more}, func() *fieldSpecs { return specs.with(more) })
+	merged := b.mergedSpecs.Get([2]*fieldSpecs{specs, more}, func() *fieldSpecs { return specs.with(more) })
 	if merged == nil {
 		b.report(at, fault("Make their create fields agree.", "Two field specs for one path conflict."))
 		return specs
@@ -120,7 +120,7 @@ func (l *layer) addFieldSpecs() {
 			l.skip(e.at, err)
 			continue
 		}
-		specs := l.specFiles.get(file, func() *fieldSpecs {
+		specs := l.specFiles.Get(file, func() *fieldSpecs {
 			specs, _ := parseSpecs([]byte(value.String()))
 			return specs
 		})

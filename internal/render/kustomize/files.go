@@ -30,7 +30,7 @@ type found struct {
 }
 
 func (b *Builder) find(name string) found {
-	return b.found.get(name, func() found {
+	return b.found.Get(name, func() found {
 		if name == "." {
 			return found{path: name, isDir: true}
 		}

@@ -22,7 +22,7 @@ type Refs struct {
 
 // Inspect reads the kustomization in dir without building it.
 func (b *Builder) Inspect(dir string) Refs {
-	return b.refs.get(dir, func() Refs {
+	return b.refs.Get(dir, func() Refs {
 		files := b.filesIn(dir)
 		if len(files) == 0 {
 			return Refs{}

@@ -47,7 +47,7 @@ type manifestKey struct {
 }
 
 func (b *Builder) parsed(key manifestKey) *manifests {
-	return b.manifests.get(key, func() *manifests {
+	return b.manifests.Get(key, func() *manifests {
 		data, err := b.read(key.file)
 		if err != nil {
 			return &manifests{err: err}
@@ -55,7 +55,7 @@ func (b *Builder) parsed(key manifestKey) *manifests {
 		m := parseFile(key, data)
 		if b.manifestNodes.Add(int64(m.weight)) > maxCachedNodes {
 			b.manifestNodes.Add(-int64(m.weight))
-			b.manifests.forget(key)
+			b.manifests.Forget(key)
 		}
 		return m
 	})
