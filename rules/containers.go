@@ -42,7 +42,7 @@ func newContainers(g *graph.Graph, cluster *graph.Cluster) *containers {
 		}
 		for _, taken := range kinds.Describe(&n.Object).Takes {
 			if taken.GroupKind == kinds.Namespace && taken.Name != "" {
-				id := object.ID{GroupKind: kinds.Namespace, Name: taken.Name}
+				id := kinds.NamespaceID(taken.Name)
 				c.makers[id] = slices.Compact(append(c.makers[id], n.ID))
 			}
 		}
@@ -76,7 +76,9 @@ func (c *containers) addData(n *graph.Node) {
 }
 
 // definesApp leaves out a HelmRelease, which usually lives with its workloads.
-func definesApp(n *graph.Node) bool { return kinds.MakesApp(n.GroupKind) && n.Kind != "HelmRelease" }
+func definesApp(n *graph.Node) bool {
+	return kinds.MakesApp(n.GroupKind) && n.GroupKind != kinds.HelmRelease
+}
 
 // of returns what goes with n.
 func (c *containers) of(n *graph.Node) *contents {
@@ -116,7 +118,7 @@ func (c *containers) addApp(n *graph.Node) {
 	if n.Namespace == "" || kinds.ProtectedNamespace(n.Namespace) {
 		return
 	}
-	in := c.at(object.ID{GroupKind: kinds.Namespace, Name: n.Namespace})
+	in := c.at(kinds.NamespaceID(n.Namespace))
 	from := 0
 	for _, other := range in.apps {
 		if other.App == n.App {
@@ -134,7 +136,7 @@ func (c *containers) addApp(n *graph.Node) {
 func (c *containers) above(id object.ID, declared []*graph.Node) []object.ID {
 	ids := slices.Clone(c.makers[id])
 	if id.Namespace != "" && !kinds.ProtectedNamespace(id.Namespace) {
-		ids = append(ids, object.ID{GroupKind: kinds.Namespace, Name: id.Namespace})
+		ids = append(ids, kinds.NamespaceID(id.Namespace))
 	}
 	if crd, ok := c.crds[id.GroupKind]; ok {
 		ids = append(ids, crd)

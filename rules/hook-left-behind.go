@@ -64,7 +64,7 @@ func leftBehind(g *graph.Graph, n *graph.Node, h *deployer.Hook) bool {
 	case n.FreshName:
 		return true
 	}
-	namespaces := g.ClusterOf(n.App).Find(object.ID{GroupKind: kinds.Namespace, Name: n.Namespace})
+	namespaces := g.ClusterOf(n.App).Find(kinds.NamespaceID(n.Namespace))
 	return h.Outlives && !slices.ContainsFunc(namespaces, func(ns *graph.Node) bool {
 		return ns.App == n.App && !kinds.ProtectedNamespace(ns.Name) && g.Judge(ns, deployer.Teardown).Fate == deployer.Deleted
 	})
@@ -140,8 +140,8 @@ func neededAfterHooks(app *graph.App) map[object.ID]bool {
 // referenceKeys are the fields that name an object, directly or under "name".
 var referenceKeys = map[string]object.GroupKind{
 	"secretName": kinds.Secret, "secret": kinds.Secret, "secretRef": kinds.Secret, "secretKeyRef": kinds.Secret, "imagePullSecrets": kinds.Secret,
-	"configMap": {Kind: "ConfigMap"}, "configMapRef": {Kind: "ConfigMap"}, "configMapKeyRef": {Kind: "ConfigMap"},
+	"configMap": kinds.ConfigMap, "configMapRef": kinds.ConfigMap, "configMapKeyRef": kinds.ConfigMap,
 	"serviceAccountName": kinds.ServiceAccount, "serviceAccount": kinds.ServiceAccount,
-	"priorityClassName": {Group: "scheduling.k8s.io", Kind: "PriorityClass"},
-	"storageClassName":  {Group: "storage.k8s.io", Kind: "StorageClass"},
+	"priorityClassName": kinds.PriorityClass,
+	"storageClassName":  kinds.StorageClass,
 }

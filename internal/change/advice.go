@@ -7,7 +7,6 @@ import (
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/kinds"
-	"github.com/prunelint/prunelint/internal/object"
 )
 
 // advise says how to make the change without deleting f's object. A marker
@@ -26,7 +25,7 @@ func (c *comparison) advise(f *fate) string {
 		return "Deploy protection first, in a commit of its own. " + keep.Remedy
 	}
 	first := fmt.Sprintf("add %s to %s", keep.Marker, n.ID)
-	namespaces := c.before.ClusterOf(n.App).Find(object.ID{GroupKind: kinds.Namespace, Name: n.Namespace})
+	namespaces := c.before.ClusterOf(n.App).Find(kinds.NamespaceID(n.Namespace))
 	if slices.ContainsFunc(namespaces, func(namespace *graph.Node) bool { return c.fates[namespace] != nil }) {
 		first += " and keep its Namespace too"
 	}

@@ -64,7 +64,7 @@ var (
 	sealed        = fixedAt("immutable").when(isSealed)
 	roleRefs      = []field{fixedAt("roleRef", "kind"), fixedAt("roleRef", "name")}
 	immutableIn   = map[object.GroupKind][]field{
-		{Group: "batch", Kind: "Job"}: {
+		kinds.Job: {
 			fixedAt("spec", "template").when(func(old, _ object.Value) bool { return !old.Get("spec", "suspend").IsTrue() }),
 			fixedAt("spec", "template", "spec").reading(withoutScheduling),
 			labelSelector.onceSet(),
@@ -75,10 +75,10 @@ var (
 			fixedAt("spec", "podFailurePolicy"), fixedAt("spec", "successPolicy"),
 			fixedAt("spec", "backoffLimitPerIndex"), fixedAt("spec", "managedBy"),
 		},
-		{Group: "apps", Kind: "Deployment"}: {labelSelector.onceSet()},
-		{Group: "apps", Kind: "DaemonSet"}:  {labelSelector.onceSet()},
+		kinds.Deployment:                    {labelSelector.onceSet()},
+		kinds.DaemonSet:                     {labelSelector.onceSet()},
 		{Group: "apps", Kind: "ReplicaSet"}: {labelSelector.onceSet()},
-		{Group: "apps", Kind: "StatefulSet"}: {
+		kinds.StatefulSet: {
 			labelSelector.onceSet(), fixedAt("spec", "serviceName"), fixedAt("spec", "volumeClaimTemplates"),
 			fixedAt("spec", "podManagementPolicy").or(object.String("OrderedReady")),
 		},
@@ -87,23 +87,23 @@ var (
 			fixedAt("spec", "accessModes"), labelSelector, volumeMode,
 			fixedAt("spec", "dataSourceRef").reading(claimSource),
 		},
-		{Kind: "PersistentVolume"}: {
+		kinds.PV: {
 			volumeMode, fixedAt("spec", "nodeAffinity").onceSet(),
 			fixedAt("spec", "csi", "driver"), fixedAt("spec", "csi", "volumeHandle"), fixedAt("spec", "csi", "volumeAttributes"),
 			fixedAt("spec", "nfs"), fixedAt("spec", "hostPath", "path"), fixedAt("spec", "local"), fixedAt("spec", "iscsi"),
 		},
-		{Kind: "Service"}: {
+		kinds.Service: {
 			fixedAt("spec", "clusterIP").when(keepsAddress),
 			fixedAt("spec", "loadBalancerClass").whileSet(),
 		},
-		{Kind: "ConfigMap"}: {sealed, fixedAt("data").when(isSealed), fixedAt("binaryData").when(isSealed)},
-		{Kind: "Secret"}: {
+		kinds.ConfigMap: {sealed, fixedAt("data").when(isSealed), fixedAt("binaryData").when(isSealed)},
+		kinds.Secret: {
 			fixedAt("type").or(object.String("Opaque")), sealed,
 			fixedAt("data").reading(secretData).when(isSealed),
 		},
-		{Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"}:        roleRefs,
-		{Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"}: roleRefs,
-		{Group: "storage.k8s.io", Kind: "StorageClass"}: {
+		kinds.RoleBinding:        roleRefs,
+		kinds.ClusterRoleBinding: roleRefs,
+		kinds.StorageClass: {
 			fixedAt("provisioner"), fixedAt("parameters"),
 			fixedAt("reclaimPolicy").or(object.String("Delete")),
 			fixedAt("volumeBindingMode").or(object.String("Immediate")),
@@ -112,10 +112,10 @@ var (
 			fixedAt("spec", "attachRequired").or(object.Bool(true)),
 			fixedAt("spec", "volumeLifecycleModes").or(object.List(object.String("Persistent"))),
 		},
-		{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}: {
+		kinds.CRD: {
 			fixedAt("spec", "scope").or(object.String("Namespaced")), fixedAt("spec", "names", "kind"),
 		},
-		{Group: "scheduling.k8s.io", Kind: "PriorityClass"}: {
+		kinds.PriorityClass: {
 			fixedAt("value"), fixedAt("preemptionPolicy").or(object.String("PreemptLowerPriority")),
 		},
 		{Group: "networking.k8s.io", Kind: "IngressClass"}: {fixedAt("spec", "controller")},

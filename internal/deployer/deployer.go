@@ -66,7 +66,7 @@ type Marker struct {
 
 // isSystemNamespace reports whether o is a Namespace that every cluster has.
 func isSystemNamespace(o *object.Object) bool {
-	return o.GroupKind == kinds.Namespace && (kinds.ProtectedNamespace(o.Name) || o.Name == "kube-node-lease")
+	return o.GroupKind == kinds.Namespace && kinds.InitialNamespace(o.Name)
 }
 
 // commaList splits a list as Helm and Argo CD do, without its empty items.

@@ -10,7 +10,6 @@ import (
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/kinds"
-	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/selector"
 	"github.com/prunelint/prunelint/internal/spell"
 )
@@ -109,7 +108,7 @@ func targets(g *graph.Graph) []match {
 		}
 		for n := range c.Nodes() {
 			all = append(all, match{n, n.App})
-			if !seen[n.Namespace] && len(c.Find(object.ID{GroupKind: kinds.Namespace, Name: n.Namespace})) == 0 {
+			if !seen[n.Namespace] && len(c.Find(kinds.NamespaceID(n.Namespace))) == 0 {
 				all = append(all, match{c.Namespace(n.Namespace), n.App})
 			}
 			seen[n.Namespace] = true

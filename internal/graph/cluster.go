@@ -154,16 +154,14 @@ func (c *Cluster) snapshot() bool { return len(c.Apps) > 0 && c.Apps[0].Claim ==
 // Namespace returns the Namespace of a name. If none is declared but objects are
 // in it, it returns a stand-in; otherwise nil.
 func (c *Cluster) Namespace(name string) *Node {
-	if declared := c.Find(namespaceID(name)); len(declared) > 0 {
+	if declared := c.Find(kinds.NamespaceID(name)); len(declared) > 0 {
 		return declared[0]
 	}
 	if contents := c.InNamespace(name); len(contents) > 0 {
-		return standIn(namespaceID(name), contents[0])
+		return standIn(kinds.NamespaceID(name), contents[0])
 	}
 	return nil
 }
-
-func namespaceID(name string) object.ID { return object.ID{GroupKind: kinds.Namespace, Name: name} }
 
 // standIn returns a node for an object that no manifest declares, and that
 // exists because of another.

@@ -104,7 +104,7 @@ func (p *prediction) findForeground() {
 
 // swept reports whether an object's Namespace or CRD may be deleted.
 func (p *prediction) swept(k key) bool {
-	return p.reach.called(key{k.cluster, namespaceID(k.Namespace)}) || p.reach.called(key{k.cluster, p.graph.crdOf(k.GroupKind)})
+	return p.reach.called(key{k.cluster, kinds.NamespaceID(k.Namespace)}) || p.reach.called(key{k.cluster, p.graph.crdOf(k.GroupKind)})
 }
 
 // closesCycle reports whether the collector deletes an object that owns the start

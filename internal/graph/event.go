@@ -112,7 +112,7 @@ func (w *walk) judgeAll(nodes []*Node, kind deployer.Event, definition *step) []
 	for i, n := range nodes {
 		v := w.graph.Judge(n, kind)
 		if steps[i] = w.judge(n, v, kind, definition); v.Fate == deployer.Kept {
-			holdsKept[namespaceID(n.Namespace)], holdsKept[w.graph.crdOf(n.GroupKind)] = true, true
+			holdsKept[kinds.NamespaceID(n.Namespace)], holdsKept[w.graph.crdOf(n.GroupKind)] = true, true
 		} else if v.SparesKept {
 			yielding = append(yielding, steps[i])
 		}

@@ -47,7 +47,7 @@ func (g *Graph) Needs(n *Node) []Need {
 		add(ViaConversion, object.At("spec", "conversion", "webhook", "clientConfig", "service"), kinds.Service, "")
 	default:
 		for _, field := range kinds.TargetNamespaces(&n.Object) {
-			needs = append(needs, Need{ViaTarget, field.Path, namespaceID(field.Text)})
+			needs = append(needs, Need{ViaTarget, field.Path, kinds.NamespaceID(field.Text)})
 		}
 	}
 	return slices.DeleteFunc(needs, func(need Need) bool { return n.Unknown(need.ID.Name) || n.Unknown(need.ID.Namespace) })
@@ -104,7 +104,7 @@ func (r *references) addNeed(c *Cluster, ref reference) {
 		under[0] = declared.ID
 	}
 	if ref.ID.Namespace != "" {
-		under = append(under, namespaceID(ref.ID.Namespace))
+		under = append(under, kinds.NamespaceID(ref.ID.Namespace))
 	}
 	if ref.ID.GroupKind == kinds.Service {
 		b, ok := r.backends[ref.ID]

@@ -68,7 +68,7 @@ func (h *webhook) coversNamespace(c *Cluster, n *Node) bool {
 		name = n.Name
 	}
 	var labels object.Value
-	if declared := c.Find(namespaceID(name)); len(declared) > 0 {
+	if declared := c.Find(kinds.NamespaceID(name)); len(declared) > 0 {
 		labels = declared[0].Get("metadata", "labels")
 	} else {
 		for _, e := range selector.Get("matchExpressions").Items() {

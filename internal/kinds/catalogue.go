@@ -47,11 +47,6 @@ type taking struct {
 // patterns holds a value for each Kind.group, *.group or **.domain.
 type patterns[T any] map[object.GroupKind]T
 
-func parseKind(text string) object.GroupKind {
-	kind, group, _ := strings.Cut(text, ".")
-	return object.GroupKind{Group: group, Kind: kind}
-}
-
 // find returns the value of the most specific pattern that covers gk.
 func (p patterns[T]) find(gk object.GroupKind) T {
 	value, ok := p[gk]
@@ -79,17 +74,17 @@ var catalogue = sync.OnceValue(func() *catalogueIndex {
 	c := &catalogueIndex{patterns[*entry]{}, patterns[bool]{}, patterns[bool]{}, patterns[[]string]{}}
 	for i, e := range file.Kinds {
 		for _, pattern := range e.Match {
-			c.entries[parseKind(pattern)] = &file.Kinds[i]
+			c.entries[object.ParseGroupKind(pattern)] = &file.Kinds[i]
 		}
 	}
 	for _, pattern := range file.Harmless {
-		c.harmless[parseKind(strings.TrimPrefix(pattern, "not "))] = !strings.HasPrefix(pattern, "not ")
+		c.harmless[object.ParseGroupKind(strings.TrimPrefix(pattern, "not "))] = !strings.HasPrefix(pattern, "not ")
 	}
 	for _, pattern := range file.Cluster {
-		c.cluster[parseKind(pattern)] = true
+		c.cluster[object.ParseGroupKind(pattern)] = true
 	}
 	for pattern, fields := range file.Targets {
-		c.targets[parseKind(pattern)] = fields
+		c.targets[object.ParseGroupKind(pattern)] = fields
 	}
 	return c
 })
@@ -152,7 +147,7 @@ func (t *taking) from(o *object.Object) []Taken {
 	if t == nil || anyHolds(t.Unless, o) {
 		return nil
 	}
-	kind := parseKind(t.Kind)
+	kind := object.ParseGroupKind(t.Kind)
 	if t.Label != "" {
 		return []Taken{{GroupKind: kind, Label: t.Label}}
 	}

@@ -14,26 +14,32 @@ import (
 // Kinds that deletions treat specially.
 var (
 	APIService         = object.GroupKind{Group: "apiregistration.k8s.io", Kind: "APIService"}
+	Application        = object.GroupKind{Group: "argoproj.io", Kind: "Application"}
 	ApplicationSet     = object.GroupKind{Group: "argoproj.io", Kind: "ApplicationSet"}
 	CRD                = object.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	ClusterRole        = object.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole"}
 	ClusterRoleBinding = object.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"}
+	ConfigMap          = object.GroupKind{Kind: "ConfigMap"}
 	CronJob            = object.GroupKind{Group: "batch", Kind: "CronJob"}
 	DaemonSet          = object.GroupKind{Group: "apps", Kind: "DaemonSet"}
 	Deployment         = object.GroupKind{Group: "apps", Kind: "Deployment"}
 	DeploymentConfig   = object.GroupKind{Group: "apps.openshift.io", Kind: "DeploymentConfig"}
+	HelmRelease        = object.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
 	Job                = object.GroupKind{Group: "batch", Kind: "Job"}
+	Kustomization      = object.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
 	MutatingWebhooks   = object.GroupKind{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration"}
 	Namespace          = object.GroupKind{Kind: "Namespace"}
 	PV                 = object.GroupKind{Kind: "PersistentVolume"}
 	PVC                = object.GroupKind{Kind: "PersistentVolumeClaim"}
 	Pod                = object.GroupKind{Kind: "Pod"}
+	PriorityClass      = object.GroupKind{Group: "scheduling.k8s.io", Kind: "PriorityClass"}
 	Role               = object.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}
 	RoleBinding        = object.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"}
 	Secret             = object.GroupKind{Kind: "Secret"}
 	Service            = object.GroupKind{Kind: "Service"}
 	ServiceAccount     = object.GroupKind{Kind: "ServiceAccount"}
 	StatefulSet        = object.GroupKind{Group: "apps", Kind: "StatefulSet"}
+	StorageClass       = object.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}
 	ValidatingWebhooks = object.GroupKind{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration"}
 )
 
@@ -115,10 +121,10 @@ func Lookup(gk object.GroupKind) Info {
 
 // shortNames are those of the custom kinds that make apps.
 var shortNames = map[object.GroupKind][]string{
-	{Group: "argoproj.io", Kind: "Application"}: {"app", "apps"},
+	Application:    {"app", "apps"},
 	ApplicationSet: {"appset", "appsets"},
-	{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}:        {"hr"},
-	{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}: {"ks"},
+	HelmRelease:    {"hr"},
+	Kustomization:  {"ks"},
 }
 
 // MakesApp reports whether a deployer applies and deletes other objects on
@@ -193,14 +199,4 @@ func (i Info) APIVersion() string {
 		return ""
 	}
 	return strings.TrimPrefix(i.Group+"/"+i.Versions[len(i.Versions)-1], "/")
-}
-
-// ProtectedNamespace reports whether the API server refuses to delete a Namespace.
-func ProtectedNamespace(name string) bool {
-	return name == "default" || name == "kube-system" || name == "kube-public"
-}
-
-// SystemNamespace reports whether Kubernetes or OpenShift itself creates a Namespace.
-func SystemNamespace(name string) bool {
-	return ProtectedNamespace(name) || name == "kube-node-lease" || name == "openshift" || strings.HasPrefix(name, "openshift-")
 }

@@ -70,10 +70,10 @@ var required = map[object.GroupKind]object.Path{
 	kinds.DaemonSet:      object.At("spec", "selector"),
 	kinds.Job:            object.At("spec", "template", "spec", "restartPolicy"),
 	kinds.CronJob:        object.At("spec", "jobTemplate", "spec", "template", "spec", "restartPolicy"),
-	applicationKind:      object.At("spec", "destination"),
+	kinds.Application:    object.At("spec", "destination"),
 	kinds.ApplicationSet: object.At("spec", "generators"),
-	kustomizationKind:    object.At("spec", "sourceRef", "name"),
-	helmReleaseKind:      object.At("spec", "interval"),
+	kinds.Kustomization:  object.At("spec", "sourceRef", "name"),
+	kinds.HelmRelease:    object.At("spec", "interval"),
 }
 
 // isFragment reports whether o is too incomplete to be more than a patch.

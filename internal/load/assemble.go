@@ -6,6 +6,7 @@ import (
 
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
 )
 
 // assemble returns the apps: the trees', and then the units that stand.
@@ -104,9 +105,9 @@ func (f *forest) rebind(t *tree) {
 // redefine returns the deployer with the switches of another copy of its definition.
 func redefine(d deployer.Deployer, n *graph.Node) deployer.Deployer {
 	switch n.GroupKind {
-	case applicationKind:
+	case kinds.Application:
 		return argoDeployer(&n.Object)
-	case kustomizationKind:
+	case kinds.Kustomization:
 		return fluxDeployer(&n.Object)
 	default:
 		return d
@@ -143,7 +144,7 @@ func distinguish(apps []*graph.App) {
 		case uses[[2]string{app.Cluster, app.Name}] == 1:
 		case app.Claim == graph.Chart:
 			app.Name = app.Source
-		case app.Definition != nil && app.Definition.GroupKind == applicationKind && app.Definition.Namespace != "":
+		case app.Definition != nil && app.Definition.GroupKind == kinds.Application && app.Definition.Namespace != "":
 			app.Name = app.Definition.Namespace + "/" + app.Name
 		}
 	}

@@ -27,13 +27,13 @@ type definition struct {
 // planner returns the function that plans the apps of a kind, if it makes any.
 func planner(kind object.GroupKind) func(*definition) []*plan {
 	switch kind {
-	case applicationKind:
+	case kinds.Application:
 		return (*definition).application
 	case kinds.ApplicationSet:
 		return (*definition).applicationSet
-	case kustomizationKind:
+	case kinds.Kustomization:
 		return (*definition).kustomization
-	case helmReleaseKind:
+	case kinds.HelmRelease:
 		return (*definition).helmRelease
 	case fluxInstanceKind:
 		return (*definition).fluxInstance
@@ -87,7 +87,7 @@ func (r references) add(cluster string, nodes []*graph.Node) {
 		case n.GroupKind == fluxInstanceKind:
 			source := instanceSource(&n.Object)
 			r[reference{cluster, source.Kind, n.Namespace, source.Name}] = source
-		case n.Group == fluxSourceGroup, n.GroupKind == configMapKind, n.GroupKind == kinds.Secret:
+		case n.Group == fluxSourceGroup, n.GroupKind == kinds.ConfigMap, n.GroupKind == kinds.Secret:
 			r[reference{cluster, n.Kind, n.Namespace, n.Name}] = &n.Object
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/kinds"
 )
 
 // maxTries is how often a unit is tried as a seed before its tree is left to
@@ -43,7 +44,7 @@ func (f *forest) groupLoose() {
 	f.folders, f.folderOf = map[string][]*unit{}, map[*unit]string{}
 	fluxDirs := map[string]bool{}
 	for _, o := range f.written {
-		if o.GroupKind == kustomizationKind && f.mayBeLoose(o.Origin.File) {
+		if o.GroupKind == kinds.Kustomization && f.mayBeLoose(o.Origin.File) {
 			fluxDirs[path.Dir(o.Origin.File)] = true
 		}
 	}

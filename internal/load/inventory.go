@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/prunelint/prunelint/internal/config"
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/memo"
 	"github.com/prunelint/prunelint/internal/object"
 )
@@ -126,7 +127,7 @@ func (l *loader) scan() {
 			o := &s.written[j]
 			l.written = append(l.written, o)
 			l.aliases.learn(o)
-			l.usesFlux = l.usesFlux || o.GroupKind == kustomizationKind
+			l.usesFlux = l.usesFlux || o.GroupKind == kinds.Kustomization
 			if o.Group == fluxSourceGroup {
 				key := reference{kind: o.Kind, name: o.Name}
 				l.sources[key] = append(l.sources[key], o)

@@ -2,11 +2,8 @@ package load
 
 import "github.com/prunelint/prunelint/internal/object"
 
-// The kinds that make apps, and those that they refer to.
+// The kinds that only discovery knows: some make apps, and others are referred to.
 var (
-	applicationKind    = object.GroupKind{Group: "argoproj.io", Kind: "Application"}
-	kustomizationKind  = object.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
-	helmReleaseKind    = object.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
 	fluxInstanceKind   = object.GroupKind{Group: "fluxcd.controlplane.io", Kind: "FluxInstance"}
 	gitRepoKind        = object.GroupKind{Group: "fleet.cattle.io", Kind: "GitRepo"}
 	rootSyncKind       = object.GroupKind{Group: "configsync.gke.io", Kind: "RootSync"}
@@ -15,7 +12,6 @@ var (
 	packageInstallKind = object.GroupKind{Group: "packaging.carvel.dev", Kind: "PackageInstall"}
 
 	generatorKind = object.GroupKind{Group: "source.extensions.fluxcd.io", Kind: "ArtifactGenerator"}
-	configMapKind = object.GroupKind{Kind: "ConfigMap"}
 	kptfileKind   = object.GroupKind{Group: "kpt.dev", Kind: "Kptfile"}
 )
 

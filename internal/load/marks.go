@@ -30,13 +30,13 @@ var markedGroups = []struct {
 	group []byte
 	marks marks
 }{
-	{[]byte(applicationKind.Group), definesApps},
-	{[]byte(kustomizationKind.Group), definesApps},
+	{[]byte(kinds.Application.Group), definesApps},
+	{[]byte(kinds.Kustomization.Group), definesApps},
 	{[]byte(fluxInstanceKind.Group), definesApps},
 	{[]byte(gitRepoKind.Group), definesApps},
 	{[]byte(rootSyncKind.Group), definesApps},
 	{[]byte(kappAppKind.Group), definesApps},
-	{[]byte(helmReleaseKind.Group), definesReleases},
+	{[]byte(kinds.HelmRelease.Group), definesReleases},
 	{[]byte(packageInstallKind.Group), definesReleases},
 	{[]byte(fluxSourceGroup), holdsSource},
 	{[]byte(generatorKind.Group), holdsSource},

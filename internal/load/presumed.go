@@ -31,7 +31,7 @@ func (l *loader) presume() {
 		isSet, app := o.GroupKind == kinds.ApplicationSet, o
 		if isSet {
 			app = &object.Object{Body: o.Get("spec", "template")}
-		} else if o.GroupKind != applicationKind {
+		} else if o.GroupKind != kinds.Application {
 			continue
 		}
 		by := argoDeployer(app)
