@@ -6,6 +6,7 @@ import (
 
 	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/selector"
 )
 
 // webhook is an admission webhook that calls a Service, and fails closed.
@@ -55,7 +56,7 @@ func (h *webhook) covers(g *Graph, n *Node, operation string) bool {
 // intercepts reports whether the webhook is known to be called for an operation on n.
 func (h *webhook) intercepts(c *Cluster, n *Node, operation string) bool {
 	outsideNamespaces := c.graph.scope(n) == kinds.Cluster && n.GroupKind != kinds.Namespace
-	return h.covers(c.graph, n, operation) && selects(h.body.Get("objectSelector"), n.Get("metadata", "labels")) &&
+	return h.covers(c.graph, n, operation) && selector.LabelsOf(n.Get("metadata", "labels")).Match(h.body.Get("objectSelector")) &&
 		(outsideNamespaces || h.coversNamespace(c, n))
 }
 
@@ -63,7 +64,7 @@ func (h *webhook) intercepts(c *Cluster, n *Node, operation string) bool {
 // select n's Namespace. Of an undeclared one, only the name is known.
 func (h *webhook) coversNamespace(c *Cluster, n *Node) bool {
 	const nameLabel = "kubernetes.io/metadata.name"
-	selector, name := h.body.Get("namespaceSelector"), n.Namespace
+	wanted, name := h.body.Get("namespaceSelector"), n.Namespace
 	if n.GroupKind == kinds.Namespace {
 		name = n.Name
 	}
@@ -71,11 +72,11 @@ func (h *webhook) coversNamespace(c *Cluster, n *Node) bool {
 	if declared := c.Find(kinds.NamespaceID(name)); len(declared) > 0 {
 		labels = declared[0].Get("metadata", "labels")
 	} else {
-		for _, e := range selector.Get("matchExpressions").Items() {
+		for _, e := range wanted.Get("matchExpressions").Items() {
 			if name == "" || e.Get("key").Str() != nameLabel {
 				return false
 			}
 		}
 	}
-	return selects(selector, labels.With(nameLabel, object.String(name)))
+	return selector.LabelsOf(labels.With(nameLabel, object.String(name))).Match(wanted)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/selector"
 )
 
 // workloadKinds keep Pods running, and so can be a controller or a backend.
@@ -62,9 +63,9 @@ func (c *Cluster) backend(id object.ID) backend {
 		b.missing = c.snapshot() && len(c.Find(object.ID{GroupKind: kinds.Service, Namespace: "default", Name: "kubernetes"})) > 0
 		return b
 	}
-	selector := b.service.Get("spec", "selector")
+	wanted := b.service.Get("spec", "selector")
 	var candidates []*Node
-	for key, value := range selector.Entries() {
+	for key, value := range wanted.Entries() {
 		have := c.running().byLabel[podLabel{b.service.Namespace, key, value.Text()}]
 		if len(have) == 0 {
 			return b
@@ -74,33 +75,11 @@ func (c *Cluster) backend(id object.ID) backend {
 		}
 	}
 	for _, n := range candidates {
-		if hasLabels(podTemplate(n).Get("metadata", "labels"), selector) {
+		if selector.LabelsOf(podTemplate(n).Get("metadata", "labels")).Include(wanted) {
 			b.workloads = append(b.workloads, n)
 		}
 	}
 	return b
-}
-
-func hasLabels(labels, want object.Value) bool {
-	for key, value := range want.Entries() {
-		if have := labels.Get(key); !have.Exists() || have.Text() != value.Text() {
-			return false
-		}
-	}
-	return true
-}
-
-// selects evaluates a label selector. A missing one selects everything.
-func selects(selector, labels object.Value) bool {
-	for _, e := range selector.Get("matchExpressions").Items() {
-		label := labels.Get(e.Get("key").Str())
-		listed := label.Exists() && slices.Contains(e.Get("values").Strings(), label.Text())
-		holds := map[string]bool{"In": listed, "NotIn": !listed, "Exists": label.Exists(), "DoesNotExist": !label.Exists()}
-		if !holds[e.Get("operator").Str()] {
-			return false
-		}
-	}
-	return hasLabels(labels, selector.Get("matchLabels"))
 }
 
 // Backends returns the declared workloads behind a Service.

@@ -1,4 +1,5 @@
-// Package selector picks objects by text of the form Kind[.group]/[namespace/]name.
+// Package selector picks objects by text of the form Kind[.group]/[namespace/]name,
+// or by their labels.
 package selector
 
 import (

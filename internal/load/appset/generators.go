@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/selector"
 	"github.com/prunelint/prunelint/internal/source"
 )
 
@@ -45,8 +46,8 @@ func (r *run) generate(generator object.Value, outer params, depth int) (sets []
 	if len(sets) > maxApplications {
 		return nil, errTooMany
 	}
-	if selector := generator.Get("selector"); selector.Exists() {
-		sets = slices.DeleteFunc(sets, func(p params) bool { return !selects(selector, flatten(p)) })
+	if wanted := generator.Get("selector"); wanted.Exists() {
+		sets = slices.DeleteFunc(sets, func(p params) bool { return !labelsOf(flatten(p)).Match(wanted) })
 	}
 	return sets, err
 }
@@ -156,20 +157,9 @@ func flatten(p params) params {
 	return flat
 }
 
-// selects applies a label selector to flat parameters.
-func selects(selector object.Value, flat params) bool {
-	for key, want := range selector.Get("matchLabels").Entries() {
-		if flat[key] != want.Text() {
-			return false
-		}
+func labelsOf(flat params) selector.Labels {
+	return func(key string) (string, bool) {
+		value, ok := flat[key].(string)
+		return value, ok
 	}
-	for _, expression := range selector.Get("matchExpressions").Items() {
-		value, exists := flat[expression.Get("key").Str()].(string)
-		in := exists && slices.Contains(expression.Get("values").Strings(), value)
-		holds := map[string]bool{"In": in, "NotIn": !in, "Exists": exists, "DoesNotExist": !exists}
-		if !holds[expression.Get("operator").Str()] {
-			return false
-		}
-	}
-	return true
 }
