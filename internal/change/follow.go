@@ -163,7 +163,7 @@ func (c *comparison) cause(f *fate) Cause {
 func (c *comparison) step(f *fate) Step {
 	step := Step{Node: f.Node, Text: fmt.Sprintf("%s is deleted: %s", f.Node.ID, f.Reason)}
 	if s := c.survivor(f.Node); s != nil {
-		step.Place = placeOf(s, object.At("metadata", "name"))
+		step.Place = s.Origin.Field(object.At("metadata", "name"))
 	} else {
 		step.Place = c.triggerPlace(f.trigger)
 	}

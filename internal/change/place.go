@@ -9,15 +9,6 @@ import (
 	"github.com/prunelint/prunelint/internal/object"
 )
 
-// placeOf returns a field of an object of the new revision, or the nearest
-// place to it in text that is not the object's manifest.
-func placeOf(n *graph.Node, field object.Path) object.Place {
-	if n.Origin.Form != object.Written {
-		return n.Origin.Place
-	}
-	return n.Origin.Below(field)
-}
-
 // triggerPlace returns where a person sees the edit in the new revision.
 func (c *comparison) triggerPlace(t *trigger) object.Place {
 	switch {
@@ -50,7 +41,7 @@ func (c *comparison) dropped(n *graph.Node) object.Place {
 		}
 	}
 	if field, ok := redefined(n.App, now); ok {
-		return placeOf(now.Definition, field)
+		return now.Definition.Origin.Field(field)
 	}
 	if changed.setting != "" && c.files.exists(origin.File) {
 		return object.Place{File: changed.setting, Line: c.files.edit(changed.setting).first}

@@ -179,11 +179,11 @@ func (p *prune) describe(n, s *graph.Node) (string, object.Place) {
 	case s != nil && s.App != p.now && !p.reappears(n):
 		return say("leaves app %s, which shares it with app %s", p.old.Name, s.App.Name), object.Place{}
 	case s != nil && s.App != p.now:
-		return say("moves from app %s to app %s", p.old.Name, s.App.Name), placeOf(s, name)
+		return say("moves from app %s to app %s", p.old.Name, s.App.Name), s.Origin.Field(name)
 	case s != nil && s.Origin.InstallOnly:
-		return say("moves to crds/, and so leaves the release"), placeOf(s, name)
+		return say("moves to crds/, and so leaves the release"), s.Origin.Field(name)
 	case s != nil:
-		return say("becomes a hook, and so leaves the release"), placeOf(s, object.AnnotationPath("helm.sh/hook"))
+		return say("becomes a hook, and so leaves the release"), s.Origin.Field(object.AnnotationPath(deployer.HelmHookKey))
 	case renamed == nil:
 		return say("leaves app %s", p.old.Name), object.Place{}
 	case renamed.Name != n.Name:
@@ -201,12 +201,12 @@ func (p *prune) renameAt(n, renamed *graph.Node, field object.Path) object.Place
 	if p.old.Definition != nil && p.now.Definition != nil {
 		for _, target := range namespaceFields {
 			if p.old.Definition.Body.At(target) != p.now.Definition.Body.At(target) {
-				return placeOf(p.now.Definition, target)
+				return p.now.Definition.Origin.Field(target)
 			}
 		}
 	}
 	if p.files.changed(renamed.Origin.File) || n.Origin.Form == object.Generated {
-		return placeOf(renamed, field)
+		return renamed.Origin.Field(field)
 	}
 	return object.Place{}
 }

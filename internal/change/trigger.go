@@ -101,7 +101,7 @@ func uninstall(old, now *graph.App) *trigger {
 			return &trigger{
 				app:   old,
 				edit:  fmt.Sprintf("%s changes its %s from %s to %s, which uninstalls the release", definition.ID, p.name, p.was, p.is),
-				place: placeOf(definition, object.At("spec", p.field)),
+				place: definition.Origin.Field(object.At("spec", p.field)),
 			}
 		}
 	}
@@ -173,7 +173,7 @@ func (c *comparison) compareObjects() {
 		replace := func(edit string, at object.Path) {
 			c.triggers = append(c.triggers, &trigger{
 				node: old, edit: old.String() + edit, reason: is.Replace.Reason, advice: is.Replace.Remedy,
-				place: placeOf(now, at), Odds: c.deployed(old),
+				place: now.Origin.Field(at), Odds: c.deployed(old),
 			})
 		}
 		if is.Replace.When == deployer.ReplacedOnSync {

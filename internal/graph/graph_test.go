@@ -2,7 +2,6 @@ package graph_test
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/source"
@@ -47,25 +47,15 @@ func read(t *testing.T, archive *txtar.Archive) *graph.Graph {
 // eachCase runs a test on each archive in a folder of testdata. check returns, for
 // the objects that it has something to say about, what their field "want" should be.
 func eachCase(t *testing.T, folder string, check func(t *testing.T, g *graph.Graph, comment string) map[object.ID]string) {
-	files, err := filepath.Glob(filepath.Join("testdata", folder, "*.txtar"))
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no cases in %s: %v", folder, err)
-	}
-	for _, file := range files {
-		t.Run(filepath.Base(file), func(t *testing.T) {
-			archive, err := txtar.ParseFile(file)
-			if err != nil {
-				t.Fatal(err)
+	fixture.Each(t, "testdata/"+folder+"/*.txtar", func(t *testing.T, c fixture.Case) {
+		g := read(t, c.Archive)
+		got := check(t, g, string(c.Comment))
+		for n := range g.Nodes() {
+			if want := n.Get("want").Str(); got[n.ID] != want {
+				t.Errorf("%s: got %q, want %q", n.ID, got[n.ID], want)
 			}
-			g := read(t, archive)
-			got := check(t, g, string(archive.Comment))
-			for n := range g.Nodes() {
-				if want := n.Get("want").Str(); got[n.ID] != want {
-					t.Errorf("%s: got %q, want %q", n.ID, got[n.ID], want)
-				}
-			}
-		})
-	}
+		}
+	})
 }
 
 func TestOwners(t *testing.T) {
