@@ -11,7 +11,7 @@ import (
 // Apps returns the apps that the input's paths bear on and those above them,
 // each followed by those that it defines.
 func (e *Engine) Apps(ctx context.Context, in Input) ([]report.App, error) {
-	g, err := e.loadAll(ctx, in)
+	g, err := e.Load(ctx, in)
 	if err != nil {
 		return nil, err
 	}

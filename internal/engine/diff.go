@@ -28,11 +28,11 @@ func (e *Engine) Diff(ctx context.Context, base Base, tree repo.Tree, options ch
 	earlier := *e
 	earlier.Config.Apps = base.Apps
 	was, now := Input{Tree: base.Tree}, Input{Tree: tree}
-	before, err := earlier.loadAll(ctx, was)
+	before, err := earlier.Load(ctx, was)
 	if err != nil {
 		return nil, fmt.Errorf("in %s: %w", base.Name, err)
 	}
-	after, err := e.loadAll(ctx, now)
+	after, err := e.Load(ctx, now)
 	if err != nil {
 		return nil, err
 	}

@@ -53,8 +53,8 @@ func (e *Engine) Lint(ctx context.Context, in Input) (*report.Report, error) {
 	return e.report(e.examine(in, g), nil), nil
 }
 
-// loadAll discovers and renders every app of the input.
-func (e *Engine) loadAll(ctx context.Context, in Input) (*graph.Graph, error) {
+// Load discovers and renders every app of the input.
+func (e *Engine) Load(ctx context.Context, in Input) (*graph.Graph, error) {
 	return e.load(ctx, in, nil)
 }
 

@@ -53,7 +53,7 @@ type textDraft struct {
 
 // examine loads everything: an edit can reach apps that no named path leads to.
 func (d *textDraft) examine(ctx context.Context) (*examined, error) {
-	g, err := d.engine.loadAll(ctx, d.in)
+	g, err := d.engine.Load(ctx, d.in)
 	if err != nil {
 		return nil, err
 	}

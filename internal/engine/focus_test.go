@@ -17,7 +17,7 @@ import (
 // whole one does. It returns how many findings it compared and apps it saved.
 func compareFocus(t *testing.T, e *Engine, tree repo.Tree, files []string) (findings, saved int) {
 	t.Helper()
-	whole, err := e.loadAll(t.Context(), Input{Tree: tree})
+	whole, err := e.Load(t.Context(), Input{Tree: tree})
 	if err != nil {
 		t.Fatal(err)
 	}

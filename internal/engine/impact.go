@@ -12,7 +12,7 @@ import (
 // Impact predicts what deleting a target does. The input's paths narrow where the
 // target is looked for, and not where its effects are.
 func (e *Engine) Impact(ctx context.Context, in Input, target Target) (*report.Impact, error) {
-	g, err := e.loadAll(ctx, in)
+	g, err := e.Load(ctx, in)
 	if err != nil {
 		return nil, err
 	}
