@@ -33,9 +33,8 @@ func (Juju) Judge(o *object.Object, e Event) Verdict {
 	return deleted("removing the application or its model deletes it")
 }
 
-// Stage implements Deployer: Juju, like kapp, waits for custom resources and
-// then for CRDs.
-func (Juju) Stage(o *object.Object, e Event) Stage { return Kapp{}.Stage(o, e) }
+// Stage implements Deployer: Juju waits for custom resources and then for CRDs.
+func (Juju) Stage(o *object.Object, _ Event) Stage { return customFirst(o) }
 
 // Sync implements Deployer.
 func (Juju) Sync(*object.Object) Sync {

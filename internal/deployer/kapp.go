@@ -37,8 +37,16 @@ func (k Kapp) Judge(o *object.Object, e Event) Verdict {
 	return deleted(e.pick("kapp deploy deletes it if it leaves Git", "kapp delete deletes it"))
 }
 
-// Stage implements Deployer: custom resources, then CRDs, then the rest.
+// Stage implements Deployer. kapp orders everything around the CRDs, so an app
+// without one has no order, unless it has change rules of its own.
 func (Kapp) Stage(o *object.Object, _ Event) Stage {
+	stage := customFirst(o)
+	stage.Tentative = o.GroupKind != kinds.CRD && !o.Get("metadata", "annotations").Contains("kapp.k14s.io/change-rule")
+	return stage
+}
+
+// customFirst is the order of custom resources, then CRDs, then the rest.
+func customFirst(o *object.Object) Stage {
 	switch {
 	case kinds.Custom(o.GroupKind):
 		return Stage{Wave: -2}

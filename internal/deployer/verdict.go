@@ -86,6 +86,8 @@ type Stage struct {
 	Wave int
 	// Rank orders the delete calls within a wave, with no wait between them.
 	Rank int
+	// Tentative is set when Wave counts only beside a Stage that is not tentative.
+	Tentative bool
 }
 
 // rank returns the place of kind in an order where "" stands for all others.

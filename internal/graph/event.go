@@ -74,6 +74,11 @@ func (w *walk) deploy(e *event, kind deployer.Event, nodes []*Node, definition *
 			awaited = append(awaited, n)
 		}
 	}
+	if !slices.ContainsFunc(calls, func(s *step) bool { return !s.call.Tentative }) {
+		for _, s := range calls {
+			s.call.Wave = 0
+		}
+	}
 	slices.SortStableFunc(calls, func(a, b *step) int {
 		return cmp.Or(cmp.Compare(a.call.Wave, b.call.Wave), cmp.Compare(a.call.Rank, b.call.Rank))
 	})
