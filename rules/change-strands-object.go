@@ -27,6 +27,11 @@ func strandFinding(s change.Strand) lint.Finding {
 		f.Place = s.Edit.Place
 		f.Message = fmt.Sprintf("%s can hang, as this change deletes it together with %s. %s", s.Node.ID, lost, harm)
 	}
+	if s.Abandoned {
+		f.Place = s.Edit.Place
+		f.Message += " It leaves Git, but its deployer does not delete it."
+		f.Remedy = "Delete it by hand with its backend, or first deploy a commit that lets its deployer delete it."
+	}
 	if s.Others > 0 {
 		f.Message += fmt.Sprintf(" The same goes for %d more in its app.", s.Others)
 	}

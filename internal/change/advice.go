@@ -16,6 +16,12 @@ func (c *comparison) advise(f *fate) string {
 	for called.parent != nil && called.Via != graph.ViaTeardown {
 		called = called.parent
 	}
+	// An app that goes with a Namespace or a CRD is better saved there, and the others with it.
+	for link := called; link.parent != nil; link = link.parent {
+		if link.Via != graph.ViaTeardown {
+			return c.advise(link.parent)
+		}
+	}
 	if called.parent == nil && f.trigger.advice != "" {
 		return f.trigger.advice
 	}

@@ -115,8 +115,8 @@ type Loss struct {
 
 // Strand is an object that needs something which the change removes.
 type Strand struct {
-	// Node is the object, in the new revision unless it Hangs, and Path its
-	// field that names what is Lost.
+	// Node is the object, in the new revision unless it Hangs or is Abandoned,
+	// and Path its field that names what is Lost.
 	Node *graph.Node
 	Path object.Path
 	Via  graph.Link
@@ -125,6 +125,8 @@ type Strand struct {
 	Cause
 	// Hangs is set when the change deletes the object too, and that cannot finish.
 	Hangs bool
+	// Abandoned is set when the object leaves Git too, but is not deleted.
+	Abandoned bool
 	// Others counts the objects of its app that are in the same plight.
 	Others int
 }

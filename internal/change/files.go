@@ -94,6 +94,8 @@ type edit struct {
 	moved []int
 	// first is the first line that differs.
 	first int
+	// addsQuery is set when the new version has more matches of clusterQuery.
+	addsQuery bool
 }
 
 type line struct {
@@ -124,6 +126,7 @@ func newEdit(oldText, nowText []byte) *edit {
 		index[text] = i
 	}
 	e := &edit{old: source.Open(oldText), moved: make([]int, len(old)+1)}
+	e.addsQuery = len(clusterQuery.FindAll(nowText, -1)) > len(clusterQuery.FindAll(oldText, -1))
 	for e.first < min(len(old), len(now)) && old[e.first] == now[e.first] {
 		e.first++
 	}

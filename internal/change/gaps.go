@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -60,6 +61,19 @@ func (c *comparison) hidden(n *graph.Node) bool {
 	file := n.Origin.File
 	return n.App.Claim == graph.Loose && c.unreadable[file] ||
 		slices.ContainsFunc(c.options.Submodules, func(dir string) bool { return strings.HasPrefix(file, dir+"/") })
+}
+
+// clusterQuery matches what a chart's template can only learn from a cluster.
+var clusterQuery = regexp.MustCompile(`\.Capabilities\.APIVersions|\blookup\s`)
+
+// asksCluster reports whether the change makes the template of n ask the
+// cluster something more, which may be all that hides n.
+func (c *comparison) asksCluster(n *graph.Node) bool {
+	file := n.Origin.File
+	if n.Origin.Template == "" || c.survivor(n) != nil || !c.files.exists(file) || !c.files.changed(file) {
+		return false
+	}
+	return c.files.edit(file).addsQuery
 }
 
 // unreadableFiles returns the files in which a graph has a gap or a fault.
@@ -166,9 +180,13 @@ func (c *comparison) noteGaps() {
 			c.tornDown(t.app, t)
 		}
 	}
+	unclaimed := c.shrinksUnclaimed()
 	for _, now := range c.after.Apps {
 		old := c.predecessor[now]
+		_, isSet := now.Deployer.(deployer.ApplicationSet)
 		switch {
+		case isSet && unclaimed && len(now.Gaps) > 0: // its unknown Applications may deploy those files
+			c.Gaps = append(c.Gaps, now.Gaps...)
 		case c.orphanApps[now] || old != nil && uninstalled[old]:
 		case old != nil && upgrades(old, now):
 			a, b := old.Release, now.Release
@@ -181,6 +199,17 @@ func (c *comparison) noteGaps() {
 			}
 		}
 	}
+}
+
+// shrinksUnclaimed reports whether the change takes an object, or its file, from
+// an app that nothing is known to deploy.
+func (c *comparison) shrinksUnclaimed() bool {
+	for n := range c.before.Nodes() {
+		if n.App.Claim != graph.Declared && (c.survivor(n) == nil || c.files.gone(n.Origin.File)) {
+			return true
+		}
+	}
+	return false
 }
 
 // blindBase reports whether an app, which may be nil, has a gap or a fault in

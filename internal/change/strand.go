@@ -61,7 +61,31 @@ func (c *comparison) findStrands(deleted []*fate, stays []graph.Effect) {
 			s.add(Strand{Node: now, Via: graph.ViaNamespace}, f.parent)
 		}
 	}
+	for _, entry := range c.spared {
+		s.findAbandoned(entry.Node)
+	}
+	for _, e := range stays {
+		s.findAbandoned(e.Node)
+	}
 	s.findHangs()
+}
+
+// findAbandoned adds n if it leaves Git and stays in the cluster, where the API
+// server goes on calling a Service that the change deletes.
+func (s strands) findAbandoned(n *graph.Node) {
+	if s.survivor(n) != nil || s.fates[n] != nil || s.unsure[n.App] || s.reappears(n) {
+		return
+	}
+	for _, need := range s.before.Needs(n) {
+		if need.Via != graph.ViaAPIService && need.Via != graph.ViaWebhook {
+			continue
+		}
+		for _, service := range s.before.ClusterOf(n.App).Find(need.ID) {
+			if lost := s.fates[service]; lost != nil && s.survivor(service) == nil {
+				s.add(Strand{Node: n, Via: need.Via, Abandoned: true}, lost)
+			}
+		}
+	}
 }
 
 // stillNeeds returns how now, the new version of a Left object, needs what it

@@ -32,7 +32,7 @@ func (p *pairing) findOrphans(files *files) {
 		}
 	}
 	for _, app := range p.after.Apps {
-		leftBehind := app.Claim == graph.Overlay && p.predecessor[app] == nil && !files.changed(app.Place.File)
+		leftBehind := (app.Claim == graph.Overlay || app.Claim == graph.Chart) && p.predecessor[app] == nil && !files.changed(app.Place.File)
 		p.orphanApps[app] = p.orphanApps[app] || leftBehind
 		for _, n := range app.Nodes {
 			if leftBehind || app.Claim == graph.Loose && listed[inFile(n)] {

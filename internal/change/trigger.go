@@ -35,6 +35,12 @@ func (c *comparison) compareApp(old, now *graph.App) {
 		c.triggers = append(c.triggers, t)
 		return
 	}
+	if c.changesCluster(old, now) {
+		for _, n := range old.Nodes {
+			c.spared = append(c.spared, Entry{n, "its app now deploys to " + now.Cluster + ", and leaves it in " + old.Cluster})
+		}
+		return
+	}
 	var leaving []*graph.Node
 	stays := map[*graph.Node]bool{}
 	for _, n := range old.Nodes {
@@ -54,17 +60,31 @@ func (c *comparison) compareApp(old, now *graph.App) {
 	}
 	p := &prune{comparison: c, old: old, now: now}
 	p.index(leaving, slices.DeleteFunc(slices.Clone(now.Nodes), func(n *graph.Node) bool { return stays[n] }))
-	var unnamed []*graph.Node
+	var unnamed, guarded []*graph.Node
 	for _, n := range leaving {
 		switch {
 		case c.hidden(n):
 		case p.mayBeRenamed(n):
 			unnamed = append(unnamed, n)
+		case c.asksCluster(n):
+			guarded = append(guarded, n)
 		default:
 			p.judge(n)
 		}
 	}
 	c.skip(unnamed, "a variable that is unknown offline may stand for the same name")
+	c.skip(guarded, "its template now asks the cluster, whose answer is unknown offline")
+}
+
+// changesCluster reports whether an Application is surely pointed at another
+// cluster. A name and a server, though, may be two spellings of one.
+func (p *pairing) changesCluster(old, now *graph.App) bool {
+	if old.Definition == nil || now.Definition == nil || old.Cluster == now.Cluster {
+		return false
+	}
+	server := object.At("spec", "destination", "server")
+	was, is := old.Definition.Body.At(server).Str(), now.Definition.Body.At(server).Str()
+	return was != "" && is != "" && was != is && !old.Definition.Unknown(was) && !now.Definition.Unknown(is)
 }
 
 // leavesRelease reports whether an object stays in its chart, and yet leaves
@@ -83,7 +103,7 @@ func leavesRelease(old, now *graph.Node) bool {
 
 // uninstall returns the trigger of a HelmRelease that comes to mean another release.
 func uninstall(old, now *graph.App) *trigger {
-	if _, isHelm := old.Deployer.(deployer.Helm); !isHelm || now.Definition == nil || old.Release == nil || now.Release == nil {
+	if _, isHelm := old.Deployer.(deployer.Helm); !isHelm || old.Definition == nil || now.Definition == nil || old.Release == nil || now.Release == nil {
 		return nil
 	}
 	a, b, definition := old.Release, now.Release, now.Definition
@@ -93,7 +113,7 @@ func uninstall(old, now *graph.App) *trigger {
 		{"release name", "releaseName", a.Name, b.Name},
 		{"storage namespace", "storageNamespace", a.StorageNamespace, b.StorageNamespace},
 	}
-	if definition.Get("spec", "upgrade", "chartNameChangeStrategy").Str() != "InPlaceUpdate" && a.Remote == b.Remote {
+	if definition.Get("spec", "upgrade", "chartNameChangeStrategy").Str() != "InPlaceUpdate" && (a.Remote == b.Remote || namesChart(old) && namesChart(now)) {
 		parts = append(parts, part{"chart", "chart", path.Base(a.Chart), path.Base(b.Chart)})
 	}
 	for _, p := range parts {
@@ -106,6 +126,12 @@ func uninstall(old, now *graph.App) *trigger {
 		}
 	}
 	return nil
+}
+
+// namesChart reports whether a HelmRelease's chart is known by its own name,
+// and not by that of a folder or an image.
+func namesChart(app *graph.App) bool {
+	return !app.Release.Remote || app.Definition.Get("spec", "chart", "spec", "sourceRef", "kind").Str() == "HelmRepository"
 }
 
 // removeApp finds what becomes of an app that the new revision lacks.
@@ -163,6 +189,9 @@ func (c *comparison) compareObjects() {
 		if now == nil || c.unsure[old.App] || old.FreshName || now.FreshName || old.App.Claim == graph.Snapshot {
 			continue
 		}
+		if c.changesCluster(old.App, now.App) {
+			continue // it is created afresh
+		}
 		if old.App.Claim == graph.Loose && old.Origin.File != now.Origin.File {
 			continue // loose files may be alternatives
 		}
@@ -186,11 +215,24 @@ func (c *comparison) compareObjects() {
 		refused, ok := refusal(&old.Object, &now.Object, old.App.Variables || now.App.Variables)
 		switch {
 		case !ok:
+			c.scaleDown(old, now)
 		case is.Replace.When == deployer.ReplacedOnConflict:
 			replace(" changes its immutable "+refused.Field.String(), refused.Path)
 		case !is.AbsorbsImmutable() && is.Hook == nil:
 			c.conflict(old, now, refused)
 		}
+	}
+}
+
+// scaleDown finds the claims that a StatefulSet deletes with the replicas that it loses.
+func (c *comparison) scaleDown(old, now *graph.Node) {
+	for _, claim := range c.before.ScaledAway(old, now) {
+		c.triggers = append(c.triggers, &trigger{
+			node: claim, Odds: c.deployed(old), place: now.Origin.Field(object.At("spec", "replicas")),
+			edit:   fmt.Sprintf("%s belongs to a replica that %s loses", claim.ID, old.ID),
+			reason: "with whenScaled: Delete, the claim goes too",
+			advice: "Set spec.persistentVolumeClaimRetentionPolicy.whenScaled to Retain; a keep marker does not stop this.",
+		})
 	}
 }
 
@@ -219,6 +261,14 @@ func (c *comparison) deployed(n *graph.Node) Odds {
 		return Odds{Certain, "This assumes a release of the chart with its default values."}
 	case unknown:
 		return Odds{Assumed, "This assumes that " + cmp.Or(app.Source, app.Name) + " is deployed, by a tool that the repository does not name; --deployer names it."}
+	}
+	return assumption(app)
+}
+
+// assumption says what it rests on that an app exists.
+func assumption(app *graph.App) Odds {
+	if app.Assumed() {
+		return Odds{Certain, "This assumes that there is " + app.Cluster + ", whose clusters generator is not run offline."}
 	}
 	return Odds{}
 }

@@ -27,7 +27,7 @@ type Base struct {
 func (e *Engine) Diff(ctx context.Context, base Base, tree repo.Tree, options change.Options) (*report.Report, error) {
 	earlier := *e
 	earlier.Config.Apps = base.Apps
-	was, now := Input{Tree: base.Tree}, Input{Tree: tree}
+	was, now := Input{Tree: base.Tree, compared: true}, Input{Tree: tree, compared: true}
 	before, err := earlier.Load(ctx, was)
 	if err != nil {
 		return nil, fmt.Errorf("in %s: %w", base.Name, err)

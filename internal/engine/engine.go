@@ -39,6 +39,9 @@ type Input struct {
 	Paths []string
 	// Stream, unless nil, is read in place of the repository.
 	Stream []byte
+	// compared is set for one side of a diff, where a change to apps that are
+	// only likely to exist is better told than passed over.
+	compared bool
 }
 
 // StreamName stands for a stream where a file's name would.
@@ -68,7 +71,7 @@ func (e *Engine) load(ctx context.Context, in Input, focus []string) (*graph.Gra
 		return load.Stream(StreamName, in.Stream, opts), nil
 	}
 	opts.Focus = load.Focus{Paths: focus, Reported: e.newScope(in).hasNode}
-	opts.Given = in.Paths
+	opts.Given, opts.AssumeClusters = in.Paths, in.compared
 	g, err := load.Repository(ctx, in.Tree, opts)
 	if len(in.Tree.Files) > manyFiles {
 		runtime.GC()

@@ -3,6 +3,8 @@
 package graph
 
 import (
+	"strings"
+
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/object"
 )
@@ -81,3 +83,10 @@ func (a *App) Add(batch object.Batch) {
 	a.Files = append(a.Files, batch.Files...)
 	a.Partial = a.Partial || len(batch.Gaps)+len(batch.Faults) > 0
 }
+
+// AssumedCluster begins the name of a cluster that stands for those of a
+// generator which is not run.
+const AssumedCluster = "a cluster of ApplicationSet "
+
+// Assumed reports whether the app exists only if such a generator yields a cluster.
+func (a *App) Assumed() bool { return strings.HasPrefix(a.Cluster, AssumedCluster) }

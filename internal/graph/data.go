@@ -64,3 +64,28 @@ func claimsOf(set *Node) []object.ID {
 	}
 	return claims
 }
+
+// ScaledAway returns the claims that are deleted when a StatefulSet is updated
+// to now. Those that are not declared are stand-ins.
+func (g *Graph) ScaledAway(set, now *Node) (claims []*Node) {
+	replicas, counted := now.Get("spec", "replicas").Int()
+	if set.GroupKind != kinds.StatefulSet || !counted || set.Get("spec", "replicas") == object.Int(0) ||
+		now.Get("spec", "persistentVolumeClaimRetentionPolicy", "whenScaled").Str() != "Delete" {
+		return nil
+	}
+	var remaining []object.ID
+	if replicas > 0 {
+		remaining = claimsOf(now)
+	}
+	for _, id := range claimsOf(set) {
+		if slices.ContainsFunc(remaining, func(other object.ID) bool { return other.Name == id.Name }) {
+			continue
+		}
+		if declared := g.ClusterOf(set.App).Find(id); len(declared) > 0 {
+			claims = append(claims, declared[0])
+		} else {
+			claims = append(claims, standIn(id, set))
+		}
+	}
+	return claims
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/load/appset"
 	"github.com/prunelint/prunelint/internal/object"
@@ -103,8 +104,12 @@ type generate struct {
 }
 
 func (j generate) run(_ context.Context, v *volume) object.Batch {
+	var cluster string
+	if v.opts.AssumeClusters {
+		cluster = graph.AssumedCluster + j.set.Name
+	}
 	return appset.Generate(j.set, appset.Repository{
-		Files: v.Files, Dirs: v.dirs(), Values: v.values,
+		Files: v.Files, Dirs: v.dirs(), Values: v.values, Cluster: cluster,
 		Remote: func(url, revision string, found bool) string {
 			return j.origins.remote(gitSource{url, revision}, found)
 		},

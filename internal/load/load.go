@@ -26,6 +26,8 @@ type Options struct {
 	Config config.Config
 	// Snapshot takes every manifest for an export from a cluster.
 	Snapshot bool
+	// AssumeClusters lets one cluster stand for those of an ApplicationSet's clusters generator.
+	AssumeClusters bool
 	// Helm renders charts. If it is nil, Repository starts one of its own.
 	Helm *helm.Renderer
 	// Function is prunelint's own function, for kustomizations that name it.

@@ -23,6 +23,8 @@ type Repository struct {
 	// Remote returns why a generator does not read this repository, or "" if it
 	// does. found says whether its patterns match anything here.
 	Remote func(url, revision string, found bool) string
+	// Cluster, if set, names a cluster that a clusters generator is taken to yield.
+	Cluster string
 }
 
 // unknownError is a failure that is no fault of the repository.
@@ -36,6 +38,8 @@ type run struct {
 	repo     Repository
 	renderer *renderer
 	batch    object.Batch
+	// assuming is set while a clusters generator yields Repository.Cluster.
+	assuming bool
 }
 
 // Generate returns the Applications of set. A generator that cannot run gives a
@@ -45,7 +49,11 @@ func Generate(set *object.Object, repo Repository) object.Batch {
 	r := run{set: set, repo: repo, renderer: newRenderer(spec.Get("goTemplate").IsTrue(), spec.Get("goTemplateOptions").Strings())}
 	origin := object.Origin{Place: set.Origin.Field(object.At("spec", "template")), Form: object.Generated}
 	for i, generator := range spec.Get("generators").Items() {
-		if err := r.applications(generator, origin); err != nil {
+		err := r.applications(generator, origin)
+		if errors.Is(err, errClusters) && repo.Cluster != "" {
+			err = r.assume(generator, origin)
+		}
+		if err != nil {
 			r.fail(err, set.Origin.Field(object.At("spec", "generators").Index(i)))
 		}
 	}

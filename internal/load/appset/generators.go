@@ -21,6 +21,10 @@ type params = map[string]any
 
 var errTooMany = unknownError(fmt.Sprintf("a generator gives more than the limit of %d", maxApplications))
 
+func notRun(kind string) unknownError {
+	return unknownError(fmt.Sprintf("its %s generator is not run offline; name those apps under `apps` in the config to lint them", kind))
+}
+
 // kindOf returns the name and settings of a generator.
 func kindOf(generator object.Value) (string, object.Value) {
 	for kind, body := range generator.Entries() {
@@ -40,8 +44,10 @@ func (r *run) generate(generator object.Value, outer params, depth int) (sets []
 		sets, err = r.git(body, outer)
 	case "matrix":
 		sets, err = r.matrix(body, depth)
+	case "clusters":
+		sets, err = r.clusters(body)
 	default:
-		err = unknownError(fmt.Sprintf("its %s generator is not run offline; name those apps under `apps` in the config to lint them", kind))
+		err = notRun(kind)
 	}
 	if len(sets) > maxApplications {
 		return nil, errTooMany
