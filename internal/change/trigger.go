@@ -55,6 +55,7 @@ func (c *comparison) compareApp(old, now *graph.App) {
 		leaving, unseen = c.surelyGone(old, now, leaving)
 		c.skip(unseen, "a gap or a fault in one revision may explain that")
 	}
+	c.outrunGenerators(old, now)
 	if len(leaving) == 0 {
 		return
 	}

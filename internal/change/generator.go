@@ -1,0 +1,61 @@
+package change
+
+import (
+	"path"
+
+	"github.com/prunelint/prunelint/internal/deployer"
+	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// outrunGenerators finds the Applications that keep their names while their
+// folders move to where only the set's new generators look. The set may read
+// the repository before it is given those.
+func (c *comparison) outrunGenerators(old, now *graph.App) {
+	if _, isSet := old.Deployer.(deployer.ApplicationSet); !isSet || now.Definition == nil {
+		return
+	}
+	field := object.At("spec", "generators")
+	generators := old.Definition.Body.At(field)
+	if generators == now.Definition.Body.At(field) {
+		return
+	}
+	patterns := folderPatterns(generators)
+	for _, n := range old.Nodes {
+		for _, child := range c.before.Children(n) {
+			moved := c.successor[child]
+			if moved == nil || !c.files.gone(child.Source) || !matchesAny(patterns, child.Source) || matchesAny(patterns, moved.Source) {
+				continue
+			}
+			if v := c.before.Judge(n, deployer.Prune); v.Fate == deployer.Deleted {
+				c.triggers = append(c.triggers, &trigger{
+					node: n, pruned: true, reason: v.Reason, place: now.Definition.Origin.Field(field),
+					edit: "the folder of " + n.String() + " moves to where the deployed generators do not look",
+					Odds: Odds{Possible, "This happens only if the ApplicationSet sees the move before it is given its new generators."},
+				})
+			}
+		}
+	}
+}
+
+// folderPatterns returns the folders that git generators include, in a matrix too.
+func folderPatterns(generators object.Value) (patterns []string) {
+	for _, generator := range generators.Items() {
+		patterns = append(patterns, folderPatterns(generator.Get("matrix", "generators"))...)
+		for _, entry := range generator.Get("git", "directories").Items() {
+			if !entry.Get("exclude").IsTrue() {
+				patterns = append(patterns, path.Clean(entry.Get("path").Str()))
+			}
+		}
+	}
+	return patterns
+}
+
+func matchesAny(patterns []string, dir string) bool {
+	for _, pattern := range patterns {
+		if ok, _ := path.Match(pattern, path.Clean(dir)); ok { // Argo CD skips a malformed pattern too
+			return true
+		}
+	}
+	return false
+}
