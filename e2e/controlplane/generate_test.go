@@ -153,15 +153,7 @@ func (s *shape) link() {
 		}
 		shielded := false
 		for range pick(s.random, []int{0, 1, 1, 1, 1, 1, 2, 2, 3}) {
-			candidates := order[:i]
-			if i == 0 || s.chance(10) {
-				candidates = order
-			} else if s.chance(30) {
-				candidates = order[:1]
-			}
-			if s.chance(95) {
-				candidates = slices.DeleteFunc(slices.Clone(candidates), func(o *node) bool { return o.namespaced && o.namespace != n.namespace })
-			}
+			candidates := s.candidates(order, i)
 			if len(candidates) == 0 {
 				continue
 			}
@@ -181,6 +173,20 @@ func (s *shape) link() {
 			n.owners = append(n.owners, ref)
 		}
 	}
+}
+
+// candidates returns the objects among which to pick an owner of order[i].
+func (s *shape) candidates(order []*node, i int) []*node {
+	candidates := order[:i]
+	if i == 0 || s.chance(10) {
+		candidates = order
+	} else if s.chance(30) {
+		candidates = order[:1]
+	}
+	if s.chance(95) {
+		candidates = slices.DeleteFunc(slices.Clone(candidates), func(o *node) bool { return o.namespaced && o.namespace != order[i].namespace })
+	}
+	return candidates
 }
 
 // create makes the objects, and then gives them their owners.

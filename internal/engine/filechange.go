@@ -24,9 +24,8 @@ var secretData = regexp.MustCompile(`(?:^|[^:\w])(data|stringData|literals)\\?["
 // are left out where they could be a Secret's data, and a line that a terminal
 // or a CI log would obey is escaped.
 func (c FileChange) Diff(name string) string {
-	oldText, _ := source.Decode(c.Old)
-	newText, _ := source.Decode(c.New)
-	before, after := string(oldText), string(newText)
+	before, _ := source.Decode(c.Old)
+	after, _ := source.Decode(c.New)
 	secrets, context := holdsSecrets(c.Old), udiff.DefaultContextLines
 	if secrets {
 		context = 0

@@ -33,7 +33,7 @@ func (b beneath) readFile(name string, limit int64) (data []byte, ok bool) {
 	if !ok {
 		return nil, false
 	}
-	defer unix.Close(fd) //nolint:errcheck // nothing was written
+	defer unix.Close(fd)
 	var stat unix.Stat_t
 	if unix.Fstat(fd, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG || stat.Size > limit {
 		return nil, false

@@ -12,7 +12,7 @@ import (
 // generateName runs a set of one Application whose name is a Go template.
 func generateName(t *testing.T, name string) object.Batch {
 	t.Helper()
-	body, err := source.FirstValue([]byte(fmt.Sprintf(`{spec: {goTemplate: true, generators: [{list: {elements: [{a: Some_Name, m: {z: 1, b: 2}}]}}], template: {metadata: {name: %q}}}}`, name)))
+	body, err := source.FirstValue(fmt.Appendf(nil, `{spec: {goTemplate: true, generators: [{list: {elements: [{a: Some_Name, m: {z: 1, b: 2}}]}}], template: {metadata: {name: %q}}}}`, name))
 	if err != nil {
 		t.Fatal(err)
 	}
