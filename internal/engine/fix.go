@@ -134,17 +134,23 @@ func (e fileEditor) edit(ctx context.Context, data []byte, tasks []task) []byte 
 			e.refuse(tasks[i], err)
 		}
 	}
+	var inTemplates []task
+	var templateChanges []helm.Change
 	for _, t := range tasks[len(changes):] {
-		var edited []byte
-		var err error
-		if target := &e.plans[t.plan].Node.Object; t.method == inTemplate {
-			edited, err = helm.Edit(data, t.place.Line, target, t.edits)
-		} else {
-			edited, err = e.builder.AddPatch(ctx, data, target, t.edits)
+		target := &e.plans[t.plan].Node.Object
+		if t.method == inTemplate {
+			inTemplates = append(inTemplates, t)
+			templateChanges = append(templateChanges, helm.Change{StartLine: t.place.Line, Rendered: target, Edits: t.edits})
+			continue
 		}
+		edited, err := e.builder.AddPatch(ctx, data, target, t.edits)
 		if e.refuse(t, err); err == nil {
 			data = edited
 		}
+	}
+	data, refused := helm.EditAll(data, templateChanges)
+	for i, err := range refused {
+		e.refuse(inTemplates[i], err)
 	}
 	return data
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/prunelint/prunelint/internal/graph"
@@ -62,6 +63,8 @@ func (s state) fixable(f *found) bool {
 type mender[D draft[D]] struct {
 	unsafe  bool
 	refused map[findingKey]string
+	// halvings counts the times that suspects were halved.
+	halvings int
 	progress[D]
 }
 
@@ -75,6 +78,9 @@ type progress[D any] struct {
 }
 
 const maxRounds = 3
+
+// maxHalvings bounds the search for harmful fixes, as each step loads the input again.
+const maxHalvings = 100
 
 // pass is the findings that one set of edits cleared, with the state before it.
 type pass struct {
@@ -173,6 +179,11 @@ func (m *mender[D]) try(ctx context.Context, plans []plan) error {
 		case p.curable != nil:
 		case len(p.suspects) == 1:
 			m.refused[m.now.key(plans[p.suspects[0]].found)] = p.reason
+		case m.halvings == maxHalvings:
+			reason := fmt.Sprintf("it is one of %d fixes of which some do harm (%s), and the limit of %d tries to tell which is spent", len(p.suspects), p.reason, maxHalvings)
+			for _, i := range p.suspects {
+				m.refused[m.now.key(plans[i].found)] = reason
+			}
 		default:
 			for _, i := range p.suspects[len(p.suspects)/2:] {
 				postponed[i] = true
@@ -186,6 +197,7 @@ func (m *mender[D]) try(ctx context.Context, plans []plan) error {
 		m.accept(next, after, plans, problems)
 		return nil
 	}
+	m.halvings++
 	var fewer []plan
 	for i, p := range plans {
 		if !postponed[i] {
