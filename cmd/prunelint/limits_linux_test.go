@@ -19,6 +19,7 @@ const (
 	head      = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\n"
 	chart     = "{apiVersion: v2, name: c, version: 1.0.0}\n"
 	plainJob  = "apiVersion: batch/v1\nkind: Job\nmetadata: {name: j}\nspec:\n  template: {}\n"
+	fluxApp   = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: f, namespace: flux-system}\nspec: {path: k, sourceRef: {kind: GitRepository, name: flux-system}}\n"
 	selfAlias = "x: &a [*a]\n"
 )
 
@@ -88,7 +89,19 @@ func TestBadInput(t *testing.T) {
 		want  string
 	}
 	listing := "resources: [bad.yaml]\n"
+	copying := func(from string) string {
+		return listing + "replacements: [{source: {name: c, fieldPath: " + from + "}, targets: [{select: {name: c}, fieldPaths: [to.*.x]}]}]\n"
+	}
+	list := func(n int) string { return "[" + strings.Repeat("{x: {}}, ", n) + "]\n" }
+	crowd := strings.Repeat("---\n"+head+"x: "+list(1000), 300)
 	cases := map[string]badCase{
+		"copies by wildcard": {
+			files{"k/kustomization.yaml": copying("from"), "k/bad.yaml": head + "from: " + list(5000) + "to: " + list(5000)}, `kustomization.yaml.*limit`,
+		},
+		"copies into the source": {files{"k/kustomization.yaml": copying("to"), "k/bad.yaml": head + "to: " + list(40)}, `kustomization.yaml.*limit`},
+		"large build": {
+			files{"flux.yaml": fluxApp, "k/a.yaml": crowd, "k/bad.yaml": crowd}, `flux.yaml.*bad.yaml.*limit of \d+ YAML nodes`,
+		},
 		"pipe":            {files{"bad.yaml": "|"}, `bad.yaml.*not a regular file`},
 		"pipe in a build": {files{"k/kustomization.yaml": listing, "k/bad.yaml": "|"}, `bad.yaml.*not a regular file`},
 		"pipe in a chart": {files{"c/Chart.yaml": chart, "c/templates/bad.yaml": "|"}, `bad.yaml.*not a regular file`},
@@ -126,6 +139,33 @@ func badYAML() map[string]struct{ text, cause string } {
 		"alias bomb":            {aliasBomb(), `alias.*limit|limit.*alias`},
 		"self-referring anchor": {selfAlias, `(itself|own anchor)`},
 		"nesting":               {"x: " + strings.Repeat("[", 100_000) + strings.Repeat("]", 100_000) + "\n", `nest.*\d+`},
+	}
+}
+
+func TestLargeDocumentsOnManyCores(t *testing.T) {
+	files := map[string]string{}
+	for i := range 8 {
+		files[fmt.Sprintf("%d.yaml", i)] = head + "x: &a\n" + strings.Repeat("- a\n", 600_000)
+	}
+	cmd := limited(writeTree(t, files), oneGiB, "lint", "--fail-on", "never")
+	cmd.Env = append(os.Environ(), "GOMAXPROCS=8")
+	if out, err := cmd.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("8 objects")) {
+		t.Errorf("%v:\n%.2000s", err, out)
+	}
+}
+
+func TestSearchForHarmfulFixesEnds(t *testing.T) {
+	var jobs strings.Builder
+	for i := range 50 {
+		jobs.WriteString("---\n" + strings.Replace(plainJob, "name: j", fmt.Sprint("name: j", i), 1))
+	}
+	dir := writeTree(t, map[string]string{
+		"Chart.yaml": chart, "templates/jobs.yaml": jobs.String(),
+		"templates/sum.yaml": head + `data: {sum: "{{ include "c/templates/jobs.yaml" . | sha256sum }}"}`,
+	})
+	out, _ := limited(dir, oneGiB, "fix", "--unsafe", "--deployer", "kubectl", "--notes").CombinedOutput()
+	if kept, _ := os.ReadFile(filepath.Join(dir, "templates/jobs.yaml")); string(kept) != jobs.String() || !bytes.Contains(out, []byte("limit of 100 tries")) {
+		t.Errorf("%.2000s", out)
 	}
 }
 

@@ -127,7 +127,7 @@ func (v *volume) build(ctx context.Context, r kustomize.Request) object.Batch {
 	if r.Objects != nil {
 		return v.builder.Build(ctx, r)
 	}
-	if r.Edit.Len() == 0 {
+	if r.Edit.Len() == 0 && r.Resources == nil { // with no kustomization, faults have no other place
 		r.Edit, r.EditPlace = object.Value{}, object.Place{}
 	}
 	key := buildKey{r.Dir, fmt.Sprintf("%q", r.Resources), r.Edit, r.EditPlace}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -54,6 +55,12 @@ func FirstValue(data []byte) (object.Value, error) {
 	return values[0], nil
 }
 
+// The library's nodes can take a hundred times their text, so large documents
+// take turns. Memory then does not grow with the number of cores.
+const largeDocument = 256 << 10
+
+var largeParse sync.Mutex
+
 // value reads the document in the cheapest way that works.
 func (d *Document) value(budget *aliasBudget, keepSchemas bool) (object.Value, *Error) {
 	switch {
@@ -73,6 +80,10 @@ func (d *Document) value(budget *aliasBudget, keepSchemas bool) (object.Value, *
 	}
 	if v, _, ok := readQuickly(d.text, false); ok {
 		return v, nil
+	}
+	if len(d.text) > largeDocument {
+		largeParse.Lock()
+		defer largeParse.Unlock()
 	}
 	root, err := d.parse(budget)
 	if err != nil {

@@ -38,7 +38,8 @@ type build struct {
 	blanked map[string]bool
 	// visiting are the folders of the kustomizations that are open.
 	visiting []string
-	growth   int
+	// written and growth count towards maxWritten and maxGrowth.
+	written, growth int
 	// holdsOpenAPI says that this attempt has the schema to itself.
 	holdsOpenAPI bool
 	// halt, once set, ends the build with no objects.

@@ -29,6 +29,8 @@ const (
 	// maxGrowth bounds the YAML nodes that a build makes beyond twice those written
 	// in its files: by aliases, by reading a file again, and by changing objects.
 	maxGrowth = 2_000_000
+	// maxWritten bounds the YAML nodes in a build's resource files, as it holds them all.
+	maxWritten = 1_500_000
 )
 
 // Hooks do the work for which kustomize would start a program.

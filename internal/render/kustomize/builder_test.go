@@ -148,17 +148,17 @@ patches:
 - {patsh: x}`)
 
 	expect(t, render(builder.Build(t.Context(), Request{Dir: "app", Edit: edit, EditPlace: place, Unrestricted: true})), `
-Job theirs/once-kept, written at shared/job.yaml#0, listed in "app/kustomization.yaml"
+Job theirs/once-kept, written at common/job.yaml#0, listed in "app/kustomization.yaml"
   patched at app/kustomization.yaml#0.patches[0].patch
   patched at flux.yaml#2.spec.patches[0].patch
   {"metadata":{"annotations":{"both":"theirs","own":"a"},"labels":{"a":"b"}},"spec":{"containers":[{"image":"x:v2"}],"template":{"metadata":{"annotations":{"both":"theirs","own":"a"}}}}}
 failed at flux.yaml#2.spec.patches[1]: The kustomization's patches[1] is not valid: unknown field "patsh".
-read app/kustomization.yaml shared/job.yaml shared/keep/kustomization.yaml
+read app/kustomization.yaml common/job.yaml common/keep/kustomization.yaml
 `)
-	expect(t, render(builder.Build(t.Context(), Request{Dir: "shared", Resources: []string{"shared/job.yaml"}, Edit: value("{namespace: theirs}")})), `
-Job theirs/once, written at shared/job.yaml#0, listed in ""
+	expect(t, render(builder.Build(t.Context(), Request{Dir: "common", Resources: []string{"common/job.yaml"}, Edit: value("{namespace: theirs}")})), `
+Job theirs/once, written at common/job.yaml#0, listed in ""
   {"spec":{"image":"x","ttlSecondsAfterFinished":384}}
-read shared/job.yaml
+read common/job.yaml
 `)
 	rendered := object.New(value(job), object.Origin{Place: object.Place{File: "job.tpl", Line: 3}, Form: object.Templated})
 	rendered.Namespace = "release"

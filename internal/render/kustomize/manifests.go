@@ -68,9 +68,12 @@ func parseFile(key manifestKey, data []byte) *manifests {
 	}
 	m := &manifests{size: len(data), blanked: !bytes.Equal(short, data)}
 	broken := false
-	for i, doc := range source.Parse(short).Docs {
-		if doc.Err == nil {
-			m.add(doc.Node, object.Place{File: key.file, Doc: i})
+	file := source.Open(short)
+	for i := range file.Docs {
+		if node, err := file.Root(i); err == nil {
+			if m.add(node, object.Place{File: key.file, Doc: i}); m.weight > maxWritten {
+				return &manifests{weight: m.weight, err: fault("Split it.", "%q holds more than the limit of %d YAML nodes.", key.file, maxWritten)}
+			}
 			continue
 		}
 		if m.blanked {

@@ -65,6 +65,10 @@ func (l *layer) replace(r types.Replacement, at object.Place) {
 		items = append(slices.DeleteFunc(items, func(it *item) bool { return slices.Contains(sources, it) }), sources[0])
 	}
 	for _, part := range parts {
+		if copied := l.foresee(part, sources); copied > l.maxGrowth-l.growth {
+			l.grow(copied)
+			return
+		}
 		err := l.copyField(part, items)
 		if l.halted() {
 			return
@@ -95,15 +99,72 @@ func (s *set) targeted(targets []*types.TargetSelector) []*item {
 	})
 }
 
+// sourceField returns what r copies, or nil for a name or a bad path.
+func sourceField(r types.Replacement, source *item) *yaml.Node {
+	var field *yaml.RNode
+	_ = guarded(func() (err error) { // the replacement itself fails on a bad path
+		if r.Source.FieldPath != "" {
+			field, err = source.res.Pipe(yaml.Lookup(utils.SmarterPathSplitter(r.Source.FieldPath, ".")...))
+		}
+		return err
+	})
+	return field.YNode()
+}
+
+// foresee bounds the nodes that r copies. Wildcards and selectors multiply them
+// within one call into kustomize, which cannot be interrupted.
+func (l *layer) foresee(r types.Replacement, sources []*item) (copied int) {
+	if len(sources) == 0 {
+		return 0
+	}
+	field := sourceField(r, sources[0])
+	weight := weigh(field)
+	if weight <= 1 {
+		return 0
+	}
+	var visit func(n *yaml.Node, path []string, inSource bool)
+	visit = func(n *yaml.Node, path []string, inSource bool) {
+		switch {
+		case copied > l.maxGrowth-l.growth:
+		case n == nil || len(path) == 0:
+			if copied += weight; inSource {
+				weight *= 2
+			}
+		default:
+			for _, child := range matching(n, path[0]) {
+				visit(child, path[1:], inSource || n == field)
+			}
+		}
+	}
+	for _, target := range r.Targets {
+		for _, it := range l.set.targeted([]*types.TargetSelector{target}) {
+			for _, path := range target.FieldPaths {
+				visit(it.res.YNode(), utils.SmarterPathSplitter(path, "."), false)
+			}
+		}
+	}
+	return copied
+}
+
+// matching returns what one step of a field path selects in n, or a nil node
+// for a field that may be created.
+func matching(n *yaml.Node, step string) []*yaml.Node {
+	var found *yaml.RNode
+	_ = guarded(func() (err error) { // the replacement itself fails on a bad path
+		found, err = yaml.NewRNode(n).Pipe(&yaml.PathMatcher{Path: []string{step}})
+		return err
+	})
+	if found.IsNil() || len(found.Content()) == 0 {
+		return []*yaml.Node{nil}
+	}
+	return found.Content()
+}
+
 // canCompound reports whether r copies more than a plain scalar, so that its
 // source doubles each time that it is written to.
 func canCompound(r types.Replacement, source *item) bool {
-	var field *yaml.RNode
-	_ = guarded(func() (err error) { // the replacement itself fails on a bad path
-		field, err = source.res.Pipe(yaml.Lookup(utils.SmarterPathSplitter(r.Source.FieldPath, ".")...))
-		return err
-	})
-	return r.Source.FieldPath != "" && !field.IsNil() && field.YNode().Kind != yaml.ScalarNode ||
+	field := sourceField(r, source)
+	return field != nil && field.Kind != yaml.ScalarNode ||
 		slices.ContainsFunc(r.Targets, func(t *types.TargetSelector) bool { return t != nil && t.Options != nil && t.Options.Delimiter != "" })
 }
 

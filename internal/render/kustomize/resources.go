@@ -26,6 +26,10 @@ func (l *layer) addFile(e entry[string]) {
 	}
 	if l.reads[file] == 1 { // what is written may double for nothing; aliases may not
 		l.growth -= 2 * min(m.weight, m.size)
+		l.written += m.weight
+	}
+	if l.written > maxWritten {
+		l.stop(fault("Split it into smaller kustomizations.", "With %q, the build's files hold more than the limit of %d YAML nodes.", file, maxWritten))
 	}
 	l.grow(m.weight)
 	l.addManifests(m, e.at)
