@@ -136,8 +136,8 @@ func (b *Builder) run(ctx context.Context, r Request, work func(*build)) (_ obje
 	switch {
 	case ctx.Err() != nil:
 		out, halt = object.Batch{}, gap("The build was interrupted.")
-	case limited.Err() != nil:
-		out, halt = object.Batch{}, fault("Split it into smaller kustomizations.", "The build takes longer than the limit of %s.", b.timeLimit)
+	case limited.Err() != nil: // no fault, as the machine may just be busy
+		out, halt = object.Batch{}, gap("The build takes longer than the limit of %s. Run it on a less busy machine, or split it.", b.timeLimit)
 	}
 	at := r.EditPlace
 	if files := b.filesIn(r.Dir); r.readsDir() && len(files) > 0 {

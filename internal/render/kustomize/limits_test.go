@@ -167,7 +167,7 @@ func TestTimeLimit(t *testing.T) {
 	})
 	builder.timeLimit = time.Millisecond
 	expect(t, render(builder.Build(t.Context(), Request{Dir: "."})), `
-failed at kustomization.yaml#0: The build takes longer than the limit of 1ms.
+gap at kustomization.yaml#0: The build takes longer than the limit of 1ms. Run it on a less busy machine, or split it.
 read kustomization.yaml
 `)
 }
