@@ -54,7 +54,7 @@ func writeReportJSON(w io.Writer, r *Report) error {
 
 func (f *Finding) json() jsonFinding {
 	out := jsonFinding{
-		Rule: f.Rule, Severity: f.Severity.String(), Message: join(f.Message, f.Remedy), Fingerprint: f.Fingerprint,
+		Rule: f.Rule, Severity: f.Severity.String(), Message: join(f.Message, f.Remedy, f.whyNotFixed()), Fingerprint: f.Fingerprint,
 		Apps: notNull(f.Apps), Object: f.Object, Location: f.Location.json(), Related: make([]Related, len(f.Related)),
 	}
 	for i, related := range f.Related {

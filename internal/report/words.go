@@ -86,3 +86,14 @@ func (f *Finding) remedy() string {
 	}
 	return f.Remedy
 }
+
+// whyNotFixed is a sentence on a fix that is refused or unsafe, if this one is.
+func (f *Finding) whyNotFixed() string {
+	switch {
+	case f.NoFix != "":
+		return "No fix: " + f.NoFix + "."
+	case f.hasFix() && f.Fix.Risk != "":
+		return "The fix is unsafe: " + f.Fix.Risk + "."
+	}
+	return ""
+}
