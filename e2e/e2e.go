@@ -17,6 +17,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/prunelint/prunelint/internal/fixture"
 )
 
 // Root returns the folder of the checkout.
@@ -83,12 +85,7 @@ func Env(t testing.TB, home string) []string {
 
 func userEnv(t testing.TB) []string {
 	t.Helper()
-	return []string{
-		"PATH=" + filepath.Dir(Binary(t)) + string(os.PathListSeparator) + os.Getenv("PATH"),
-		"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
-		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
-		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
-	}
+	return append(fixture.GitEnv(), "PATH="+filepath.Dir(Binary(t))+string(os.PathListSeparator)+os.Getenv("PATH"))
 }
 
 // GoCaches returns the variables that let a go command in Env reuse the caller's

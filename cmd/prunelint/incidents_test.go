@@ -63,7 +63,7 @@ func openIncident(t *testing.T, file string) incident {
 
 func (c incident) git(args ...string) {
 	cmd := exec.Command("git", args...)
-	cmd.Dir, cmd.Env = c.dir, append([]string{"PATH=" + os.Getenv("PATH")}, gitEnv...)
+	cmd.Dir, cmd.Env = c.dir, append(fixture.GitEnv(), "PATH="+os.Getenv("PATH"))
 	if out, err := cmd.CombinedOutput(); err != nil {
 		c.Fatalf("git %s: %v\n%s", args, err, out)
 	}
@@ -149,7 +149,7 @@ func (r jsonReport) flagged() []jsonFinding {
 func (c incident) run(args ...string) (r jsonReport) {
 	var stderr bytes.Buffer
 	cmd := exec.Command("prunelint", append(args, "--format", "json")...)
-	cmd.Dir, cmd.Stderr, cmd.Env = c.dir, &stderr, append([]string{"PATH=" + os.Getenv("PATH")}, gitEnv...)
+	cmd.Dir, cmd.Stderr, cmd.Env = c.dir, &stderr, append(fixture.GitEnv(), "PATH="+os.Getenv("PATH"))
 	out, err := cmd.Output()
 	if r.failed = cmd.ProcessState.ExitCode() == exitFindings; err != nil && !r.failed {
 		c.Fatalf("%s: %v\n%s", args, err, &stderr)

@@ -2,24 +2,18 @@ package main
 
 import (
 	"errors"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/prunelint/prunelint/internal/fixture"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"prunelint": main})
-}
-
-// gitEnv keeps the user's git config out of a test.
-var gitEnv = []string{
-	"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
-	"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
-	"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 }
 
 func TestScripts(t *testing.T) {
@@ -28,7 +22,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
 		Setup: func(env *testscript.Env) error {
 			program, err := exec.LookPath("prunelint")
-			env.Vars = append(append(env.Vars, gitEnv...), "PRUNELINT_DIR="+filepath.Dir(program))
+			env.Vars = append(append(env.Vars, fixture.GitEnv()...), "PRUNELINT_DIR="+filepath.Dir(program))
 			return err
 		},
 	})

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/prunelint/prunelint/internal/fixture"
 )
 
 func readme(t *testing.T) string {
@@ -45,7 +47,7 @@ func TestReadmeCommandsWorkOnTheDemo(t *testing.T) {
 	}
 	for _, command := range commands {
 		cmd := exec.Command("prunelint", strings.Fields(command[1])...)
-		cmd.Dir, cmd.Env = c.dir, append([]string{"PATH=" + os.Getenv("PATH")}, gitEnv...)
+		cmd.Dir, cmd.Env = c.dir, append(fixture.GitEnv(), "PATH="+os.Getenv("PATH"))
 		if out, err := cmd.CombinedOutput(); len(out) == 0 || err != nil && cmd.ProcessState.ExitCode() != exitFindings {
 			t.Errorf("prunelint %s: %v\n%s", command[1], err, out)
 		}

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/git"
 )
 
@@ -29,7 +30,10 @@ func newClone(t *testing.T, files ...string) clone {
 			os.Unsetenv(name)
 		}
 	}
-	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	for _, entry := range fixture.GitEnv() {
+		name, value, _ := strings.Cut(entry, "=")
+		t.Setenv(name, value)
+	}
 	c := clone{t, t.TempDir()}
 	c.git("init", "-q", "-b", "main")
 	if len(files) > 0 {
@@ -40,7 +44,7 @@ func newClone(t *testing.T, files ...string) clone {
 
 func (c clone) git(args ...string) string {
 	c.Helper()
-	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+	cmd := exec.Command("git", args...)
 	cmd.Dir = c.dir
 	out, err := cmd.CombinedOutput()
 	if err != nil {
