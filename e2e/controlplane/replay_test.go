@@ -43,6 +43,7 @@ func TestMain(m *testing.M) {
 //	harm fails RE CMD... the command fails with such output, and works in the second run
 //	harm reruns          Jobs run twice in the first run, and once in the second
 //	await OBJECT         the object comes to exist
+//	served               discovery comes to list the run's Ledger kind
 //	drain                the garbage collector catches up
 //	uid OBJECT FILE      the object's uid replaces UID in the file
 //
@@ -64,13 +65,14 @@ func TestReplays(t *testing.T) {
 			t.Parallel()
 			testscript.Run(t, testscript.Params{
 				Dir: filepath.Join("testdata", "replays"), RequireExplicitExec: true,
+				Deadline: time.Now().Add(2 * patience), // kpt sets no limit on its own waits
 				Setup: func(e *testscript.Env) error {
 					name := strings.TrimPrefix(filepath.Base(e.WorkDir), "script-") + "-" + variant
 					e.Vars = slices.Concat(e.Vars, env, []string{"NAME=" + name})
 					return r.prepare(e.WorkDir, name)
 				},
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
-					"fix": r.fix, "harm": r.harm, "await": r.awaitObject, "uid": r.uid,
+					"fix": r.fix, "harm": r.harm, "await": r.awaitObject, "served": r.served, "uid": r.uid,
 					"drain": func(ts *testscript.TestScript, _ bool, _ []string) { ts.Check(p.drain(clusterRoles, configMaps)) },
 				},
 			})
@@ -180,6 +182,20 @@ func (r replay) runs(ts *testscript.TestScript) (count int) {
 
 func (r replay) awaitObject(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(r.poll(args[0], func() bool { return r.exists(r.locate(ts, args[0])) }))
+}
+
+// served waits for both forms of discovery, which lag behind a CRD's Established
+// condition: kpt reads the one by group, and kubectl and Helm the aggregated one.
+func (r replay) served(ts *testscript.TestScript, _ bool, _ []string) {
+	group := ts.Getenv("NAME") + ".example.com"
+	lists := func(path, name string) bool {
+		text, err := r.send(http.MethodGet, path, nil)
+		return err == nil && bytes.Contains(text, []byte(`"`+name+`"`))
+	}
+	ts.Check(r.poll("discovery to list "+group, func() bool {
+		return lists("/apis", group) && lists("/apis/"+group+"/v1", "ledgers") &&
+			ts.Exec("kubectl", "api-resources", "--api-group", group) == nil && strings.Contains(ts.ReadFile("stdout"), "ledgers")
+	}))
 }
 
 func (r replay) uid(ts *testscript.TestScript, _ bool, args []string) {
