@@ -40,7 +40,9 @@ func TestArchive(t *testing.T) {
 	}
 
 	elsewhere := t.TempDir()
-	Run(t, exec.Command("git", "clone", "-q", published(t), elsewhere))
+	clone := exec.Command("git", "clone", "-q", published(t), elsewhere)
+	clone.Env = Env(t, t.TempDir())
+	Run(t, clone)
 	if again := readFile(t, filepath.Join(makeInto(t, elsewhere, "dist", platform), "checksums.txt")); again != checksums {
 		t.Errorf("a clone in another folder gives %s, and the checkout %s", again, checksums)
 	}

@@ -61,10 +61,15 @@ func openIncident(t *testing.T, file string) incident {
 	return c
 }
 
-func (c incident) git(args ...string) {
-	cmd := exec.Command("git", args...)
+// command returns a program that runs in the work tree.
+func (c incident) command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = c.dir, append(fixture.GitEnv(), "PATH="+os.Getenv("PATH"))
-	if out, err := cmd.CombinedOutput(); err != nil {
+	return cmd
+}
+
+func (c incident) git(args ...string) {
+	if out, err := c.command("git", args...).CombinedOutput(); err != nil {
 		c.Fatalf("git %s: %v\n%s", args, err, out)
 	}
 }
@@ -148,8 +153,8 @@ func (r jsonReport) flagged() []jsonFinding {
 
 func (c incident) run(args ...string) (r jsonReport) {
 	var stderr bytes.Buffer
-	cmd := exec.Command("prunelint", append(args, "--format", "json")...)
-	cmd.Dir, cmd.Stderr, cmd.Env = c.dir, &stderr, append(fixture.GitEnv(), "PATH="+os.Getenv("PATH"))
+	cmd := c.command("prunelint", append(args, "--format", "json")...)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if r.failed = cmd.ProcessState.ExitCode() == exitFindings; err != nil && !r.failed {
 		c.Fatalf("%s: %v\n%s", args, err, &stderr)

@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/prunelint/prunelint/internal/fixture"
 )
 
 func readme(t *testing.T) string {
@@ -46,8 +44,7 @@ func TestReadmeCommandsWorkOnTheDemo(t *testing.T) {
 		t.Fatal("the README has no table of commands")
 	}
 	for _, command := range commands {
-		cmd := exec.Command("prunelint", strings.Fields(command[1])...)
-		cmd.Dir, cmd.Env = c.dir, append(fixture.GitEnv(), "PATH="+os.Getenv("PATH"))
+		cmd := c.command("prunelint", strings.Fields(command[1])...)
 		if out, err := cmd.CombinedOutput(); len(out) == 0 || err != nil && cmd.ProcessState.ExitCode() != exitFindings {
 			t.Errorf("prunelint %s: %v\n%s", command[1], err, out)
 		}

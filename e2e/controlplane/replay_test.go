@@ -58,7 +58,7 @@ func TestReplays(t *testing.T) {
 	install := exec.Command("kpt", "live", "install-resource-group")
 	install.Env = env
 	e2e.Run(t, install)
-	p.await("kpt's API", func() bool { return p.exists("/apis/kpt.dev/v1alpha1") })
+	p.await("kpt's API", func() bool { return p.discovers("kpt.dev", "v1alpha1", "resourcegroups") })
 	for _, variant := range []string{"harmed", "fixed"} {
 		r := replay{p, node, variant == "fixed"}
 		t.Run(variant, func(t *testing.T) {
@@ -187,15 +187,27 @@ func (r replay) awaitObject(ts *testscript.TestScript, _ bool, args []string) {
 // served waits for both forms of discovery, which lag behind a CRD's Established
 // condition: kpt reads the one by group, and kubectl and Helm the aggregated one.
 func (r replay) served(ts *testscript.TestScript, _ bool, _ []string) {
-	group := ts.Getenv("NAME") + ".example.com"
+	res := ledgers(ts)
+	ts.Check(r.poll("discovery to list "+res.Group, func() bool {
+		return r.discovers(res.Group, "v1", res.plural) &&
+			ts.Exec("kubectl", "api-resources", "--api-group", res.Group) == nil && strings.Contains(ts.ReadFile("stdout"), res.plural)
+	}))
+}
+
+// discovers reports whether discovery by group lists a resource.
+func (p *plane) discovers(group, version, plural string) bool {
 	lists := func(path, name string) bool {
-		text, err := r.send(http.MethodGet, path, nil)
+		text, err := p.send(http.MethodGet, path, nil)
 		return err == nil && bytes.Contains(text, []byte(`"`+name+`"`))
 	}
-	ts.Check(r.poll("discovery to list "+group, func() bool {
-		return lists("/apis", group) && lists("/apis/"+group+"/v1", "ledgers") &&
-			ts.Exec("kubectl", "api-resources", "--api-group", group) == nil && strings.Contains(ts.ReadFile("stdout"), "ledgers")
-	}))
+	return lists("/apis", group) && lists("/apis/"+group+"/"+version, plural)
+}
+
+// ledgers is the custom resource of a run, in an API group of its own.
+func ledgers(ts *testscript.TestScript) resource {
+	res := custom("Ledger", true)
+	res.Group = ts.Getenv("NAME") + ".example.com"
+	return res
 }
 
 func (r replay) uid(ts *testscript.TestScript, _ bool, args []string) {
@@ -210,16 +222,13 @@ func (r replay) read(ts *testscript.TestScript, object string) meta {
 	return o.Metadata
 }
 
-// locate returns the URL path of Kind/name or Kind/namespace/name. A Ledger is of
-// the run's own API group.
+// locate returns the URL path of Kind/name or Kind/namespace/name.
 func (r replay) locate(ts *testscript.TestScript, object string) string {
 	parts, namespace := strings.Split(object, "/"), ts.Getenv("NAME")
-	ledgers := custom("Ledger", true)
-	ledgers.Group = namespace + ".example.com"
 	if len(parts) == 3 {
 		namespace = parts[1]
 	}
-	for _, res := range []resource{ledgers, configMaps, claims, accounts, clusterRoles, builtin(kinds.Job)} {
+	for _, res := range []resource{ledgers(ts), configMaps, claims, accounts, clusterRoles, builtin(kinds.Job)} {
 		if res.Kind == parts[0] {
 			return res.path(map[bool]string{true: namespace}[res.namespaced], parts[len(parts)-1])
 		}
