@@ -134,10 +134,8 @@ func (c *comparison) noteGaps() {
 				now.Name, b.Chart, cmp.Or(a.Version, "*"), cmp.Or(b.Version, "*"), untilFetched(old, now))
 		default:
 			gaps := c.bearing(old, now)
-			if c.addGaps(now, gaps...); len(gaps) == 0 && c.blindBase(old) {
+			if c.addGaps(now, gaps...); len(gaps) == 0 && (c.blindBase(old) || old != nil && c.editsBroken(old, now)) {
 				c.gap(now, now.Place, "app %s does not render whole in the base, and what the change deletes from it is not checked%s", now.Name, untilFetched(old))
-			} else if len(gaps) == 0 && old != nil && c.editsBroken(old, now) {
-				c.gap(now, now.Place, "app %s renders whole in neither revision, and what the change deletes from it is not checked", now.Name)
 			}
 		}
 	}

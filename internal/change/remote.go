@@ -3,6 +3,7 @@ package change
 import (
 	"slices"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/repo"
@@ -10,13 +11,8 @@ import (
 )
 
 // unfetched counts the sources of an app that are not stored.
-func unfetched(app *graph.App) (n int) {
-	for _, remote := range app.Remotes {
-		if remote.Missing {
-			n++
-		}
-	}
-	return n
+func unfetched(app *graph.App) int {
+	return len(collect.Filter(app.Remotes, func(remote object.Remote) bool { return remote.Missing }))
 }
 
 // untilFetched ends a gap's reason with the way out, if fetching is one.
@@ -44,17 +40,7 @@ func standsIn(n *graph.Node) bool {
 
 // outside returns one gap for each place at which an app takes something from
 // elsewhere. It has no reason if that is stored, and renders whole.
-func outside(app *graph.App) (gaps []object.Gap) {
-	add := func(gap object.Gap) {
-		if !slices.ContainsFunc(gaps, func(known object.Gap) bool { return known.Place == gap.Place }) {
-			gaps = append(gaps, gap)
-		}
-	}
-	for _, gap := range app.Gaps {
-		add(gap)
-	}
-	for _, remote := range app.Remotes {
-		add(object.Gap{Place: remote.Place})
-	}
-	return gaps
+func outside(app *graph.App) []object.Gap {
+	remotes := collect.Map(app.Remotes, func(remote object.Remote) object.Gap { return object.Gap{Place: remote.Place} })
+	return collect.DistinctBy(slices.Concat(app.Gaps, remotes), func(gap object.Gap) object.Place { return gap.Place })
 }

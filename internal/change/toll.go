@@ -3,6 +3,7 @@ package change
 import (
 	"slices"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/kinds"
 )
@@ -94,23 +95,17 @@ func disruption(n *graph.Node, returns bool) Harm {
 }
 
 // uninstalled returns the Helm releases that the change uninstalls without leave.
-func (c *comparison) uninstalled(deleted []*fate) (releases []*graph.App) {
-	add := func(app *graph.App) {
-		if app.Release != nil && app.Deployer.Traits().KeepsRelease && !slices.Contains(releases, app) {
-			releases = append(releases, app)
-		}
-	}
+func (c *comparison) uninstalled(deleted []*fate) []*graph.App {
+	var apps []*graph.App
 	for _, f := range deleted {
-		for _, app := range c.before.Children(f.Node) {
-			if f.allowed == nil && f.likelihood.Certainty < Possible && tearsDown(app) {
-				add(app)
-			}
+		if f.allowed == nil && f.likelihood.Certainty < Possible {
+			apps = append(apps, collect.Filter(c.before.Children(f.Node), tearsDown)...)
 		}
 	}
 	for _, t := range c.triggers {
 		if t.app != nil && t.Certainty < Possible && c.allowingApp(t.app) == nil && (t.waits || tearsDown(t.app)) {
-			add(t.app)
+			apps = append(apps, t.app)
 		}
 	}
-	return releases
+	return collect.Filter(collect.Distinct(apps), func(app *graph.App) bool { return app.Release != nil && app.Deployer.Traits().KeepsRelease })
 }

@@ -40,18 +40,14 @@ func (c *comparison) compareObject(old, now *graph.Node) {
 	}
 	replace := func(edit string, at object.Path, doubt Likelihood) {
 		t := &trigger{
-			node: old, edit: old.String() + edit, reason: is.Replace.Reason, advice: is.Replace.Remedy,
+			node: old, edit: old.String() + " " + edit, reason: is.Replace.Reason, advice: is.Replace.Remedy,
 			place: now.Origin.Field(at), Likelihood: c.deployed(old).or(doubt),
 		}
 		c.blameBump(t, old)
 		c.triggers = append(c.triggers, t)
 	}
 	if is.Replace.When == deployer.ReplacedOnSync {
-		if asksForIt {
-			replace(" is from now on replaced", is.Replace.Path, Likelihood{})
-		} else {
-			replace(" is replaced by an option that it has in the base", is.Replace.Path, Likelihood{})
-		}
+		replace("is replaced", is.Replace.Path, Likelihood{})
 		return
 	}
 	applied := now.Object
@@ -67,7 +63,7 @@ func (c *comparison) compareObject(old, now *graph.Node) {
 	case !ok:
 		c.scaleDown(old, now)
 	case is.Replace.When == deployer.ReplacedOnConflict:
-		replace(" "+refused.Predicate(), refused.Path, refused.Doubt)
+		replace(refused.Predicate(), refused.Path, refused.Doubt)
 	case !is.AbsorbsImmutable() && is.Hook == nil:
 		if old.Get("spec", "ttlSecondsAfterFinished").Exists() {
 			refused.Doubt = refused.Doubt.or(Likelihood{Possible, "This happens only while its TTL has not yet removed the old Job."})

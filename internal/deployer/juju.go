@@ -50,10 +50,6 @@ func (Juju) Keep(o *object.Object) Keeping {
 	if jujuReadsLabel(o) {
 		return k
 	}
-	const why = "Juju reads its keep label only on CRDs and custom resources"
-	if _, ok := jujuKeep.find(metadataOf(o)); ok {
-		k.Miss.Why = why
-	}
 	k.Marker = ""
-	return k.blocked(why, "Create it outside the charm if it must outlive the application.")
+	return jujuKeep.unread(o, k, "Juju reads its keep label only on CRDs and custom resources", "Create it outside the charm if it must outlive the application.")
 }

@@ -226,7 +226,7 @@ func findMiss(o *object.Object, reader string, own ...*dialect) *Miss {
 
 // unread is blocked for an object on which the marker would be in vain. If it has the marker, that is why it misses.
 func (d *dialect) unread(o *object.Object, k Keeping, why, remedy string) Keeping {
-	if d.on(o) {
+	if _, marked := d.find(metadataOf(o)); marked {
 		k.Miss.Why = why
 	}
 	return k.blocked(why, remedy)

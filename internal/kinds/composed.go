@@ -20,9 +20,7 @@ func (c Catalogue) Composed(o *object.Object) (gk object.GroupKind, loses string
 	group, _ := object.SplitAPIVersion(ref.Get("apiVersion").Str())
 	gk = object.GroupKind{Group: cmp.Or(group, schema.Get("group").Str(), o.Group), Kind: cmp.Or(ref.Get("kind").Str(), schema.Get("kind").Str())}
 	for _, f := range slices.Concat(find(o, "spec.resources.template", ""), find(o, "spec.resources.base", ""), find(o, "spec.pipeline.input.resources.base", "")) {
-		part := object.Object{Body: f.Value}
-		part.Group, _ = object.SplitAPIVersion(f.Get("apiVersion").Str())
-		if part.Kind = f.Get("kind").Str(); part.GroupKind == PVC || c.Describe(Subject{Object: &part}).Loses != "" {
+		if part := object.New(f.Value, object.Origin{}); part.GroupKind == PVC || c.Describe(Subject{Object: &part}).Loses != "" {
 			return gk, "the " + part.Kind + " that " + o.Kind + " " + o.Name + " makes for it (a guess, from its template)"
 		}
 	}
