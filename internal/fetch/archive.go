@@ -11,7 +11,7 @@ import (
 	"path"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v2" // which, like Helm, lets a key repeat
 
 	"github.com/prunelint/prunelint/internal/store"
 	"github.com/prunelint/prunelint/internal/upstream"
@@ -50,18 +50,9 @@ func (f *Fetcher) chartFile(archive []byte) (string, error) {
 	var chart struct{ Name, Version string }
 	err := walk(archive, true, f.limits.chart, func(header *tar.Header, file io.Reader) error {
 		if _, name, _ := strings.Cut(strings.ReplaceAll(header.Name, `\`, "/"), "/"); path.Clean(name) == "Chart.yaml" {
-			// Helm lets a key repeat, which only a node can be read with.
-			var root yaml.Node
-			if err := yaml.NewDecoder(io.LimitReader(file, 5<<20)).Decode(&root); err != nil {
+			if err := yaml.NewDecoder(io.LimitReader(file, 5<<20)).Decode(&chart); err != nil {
 				return fmt.Errorf("its Chart.yaml: %w", err)
 			}
-			fields := map[string]string{}
-			for pairs := root.Content[0].Content; len(pairs) > 1; pairs = pairs[2:] {
-				var value string
-				_ = pairs[1].Decode(&value) // only scalars are wanted
-				fields[pairs[0].Value] = value
-			}
-			chart.Name, chart.Version = fields["name"], fields["version"]
 		}
 		return nil
 	})

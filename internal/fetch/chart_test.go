@@ -95,6 +95,15 @@ func TestBadContent(t *testing.T) {
 	u.fails(chartAt(r.URL, "1.0.0"), "the index is larger")
 }
 
+func TestAKeyOfChartYAMLMayRepeat(t *testing.T) {
+	u := newUser(t)
+	r := u.repository()
+	r.Add("db", "1.10", servers.Chart("db", "1.10", files{"Chart.yaml": "name: old\nname: db\nversion: 1.10"}))
+	if got := u.gets(chartAt(r.URL, "1.10")).File; got != "db-1.10.tgz" {
+		t.Errorf("the archive is called %s", got)
+	}
+}
+
 func TestAnArchiveIsNotDecodedOnTheWay(t *testing.T) {
 	u := newUser(t)
 	r := u.repository("1.0.0")

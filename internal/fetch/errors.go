@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
@@ -123,9 +122,7 @@ func explain(err error, kind upstream.Kind) string {
 	return known.Error()
 }
 
-var secretParts = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(://)(?:[^/\s]*@)?([^\s"'?]*)(?:\?[^\s"]*)?`)
-})
+var secretParts = regexp.MustCompile(`(://)(?:[^/\s]*@)?([^\s"'?]*)(?:\?[^\s"]*)?`)
 
 // scrub removes the users and queries of the URLs in a text, and whatever could steer a terminal.
 func scrub(text string) string {
@@ -134,5 +131,5 @@ func scrub(text string) string {
 			return ' '
 		}
 		return r
-	}, secretParts().ReplaceAllString(text, "$1$2"))
+	}, secretParts.ReplaceAllString(text, "$1$2"))
 }

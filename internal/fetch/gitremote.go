@@ -13,7 +13,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/prunelint/prunelint/internal/upstream"
@@ -31,12 +30,10 @@ type clone struct {
 }
 
 // gitURL admits only URLs in which git, curl, ssh and Go all see the same host.
-var gitURL = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(https?://([\w.~%:+=!$&*,;-]+@)?|ssh(\+scp)?://(\w[\w.+-]*@)?)(\w[\w.-]*|\[[0-9a-fA-F:.]+\])(:\d+)?(/[\w.~%+=@:,/()-]*)?$`)
-})
+var gitURL = regexp.MustCompile(`^(https?://([\w.~%:+=!$&*,;-]+@)?|ssh(\+scp)?://(\w[\w.+-]*@)?)(\w[\w.-]*|\[[0-9a-fA-F:.]+\])(:\d+)?(/[\w.~%+=@:,/()-]*)?$`)
 
 func checkGitURL(u *url.URL) error {
-	if !gitURL().MatchString(u.String()) || strings.Contains(u.Path, "[") {
+	if !gitURL.MatchString(u.String()) || strings.Contains(u.Path, "[") {
 		return fault{"its URL is no plain https, http or ssh URL", "write it as one, or name a --mirror"}
 	}
 	return nil
