@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/git"
 )
 
@@ -82,9 +82,7 @@ func (t Tree) adding(named []string) (Tree, error) {
 		added = append(added, below...)
 	}
 	if len(added) > 0 {
-		t.Files = append(added, t.Files...)
-		slices.Sort(t.Files)
-		t.Files = slices.Compact(t.Files)
+		t.Files = collect.SortedSet(added, t.Files)
 	}
 	return t, nil
 }

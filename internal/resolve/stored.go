@@ -53,7 +53,9 @@ func (s *Stored) Get(ref upstream.Ref) (*Tree, store.Entry, error) {
 			c.tree = newTree(files)
 			c.tree.ID = object.TreeID(storedPrefix + c.entry.Content)
 			// So that no file is taken for the one of its name in the work tree.
-			c.tree.original = func(name string) string { return strings.TrimSuffix(ref.Shown()+"//"+name, "//.") }
+			c.tree.origin = func(name string) (object.TreeID, string) {
+				return c.tree.ID, strings.TrimSuffix(ref.Shown()+"//"+name, "//.")
+			}
 		}
 		return c
 	})

@@ -27,10 +27,8 @@ type Tree struct {
 	Commit string
 	// Dirs lists every folder that holds a listed file, sorted.
 	Dirs func() []string
-	// original gives a file's name in the work tree. It is nil where that is its own.
-	original func(name string) string
-	// originalID, if set, takes the place of ID for a tree that is made of several.
-	originalID func(name string) object.TreeID
+	// origin gives a file's tree and its name there. It is nil where those are ID and its own.
+	origin func(name string) (object.TreeID, string)
 }
 
 func newTree(files repo.Tree) *Tree {
@@ -57,19 +55,25 @@ func (t *Tree) sub(dir string) *Tree {
 	files.FS, _ = fs.Sub(t.FS, dir) // dir is a valid path
 	files.Files = collect.Map(t.Under(dir), func(file string) string { return repo.Relative(file, dir) })
 	sub := newTree(files)
-	sub.ID, sub.Commit, sub.original = t.ID, t.Commit, func(name string) string { return t.Original(path.Join(dir, name)) }
+	sub.ID, sub.Commit = t.ID, t.Commit
+	sub.origin = func(name string) (object.TreeID, string) { return t.originOf(path.Join(dir, name)) }
 	return sub
 }
 
 // IsWorkTree reports whether the tree's files go by their own names in reports.
-func (t *Tree) IsWorkTree() bool { return t.ID == "" && t.original == nil }
+func (t *Tree) IsWorkTree() bool { return t.ID == "" && t.origin == nil }
+
+func (t *Tree) originOf(name string) (object.TreeID, string) {
+	if t.origin == nil || name == "" {
+		return t.ID, name
+	}
+	return t.origin(name)
+}
 
 // Original returns the name that a file has in the tree that ID names.
 func (t *Tree) Original(name string) string {
-	if t.original == nil || name == "" {
-		return name
-	}
-	return t.original(name)
+	_, original := t.originOf(name)
+	return original
 }
 
 // Root returns the folder that a tree is, in the tree that ID names.
@@ -80,10 +84,8 @@ func (t *Tree) Root() string { return t.Original(".") }
 func (t *Tree) Place(p object.Place) object.Place {
 	if name, absolute := strings.CutPrefix(p.File, "/"); absolute {
 		p.File = name
-	} else if p.Tree == "" && t.originalID != nil {
-		p.Tree, p.File = t.originalID(p.File), t.Original(p.File)
 	} else if p.Tree == "" {
-		p.Tree, p.File = t.ID, t.Original(p.File)
+		p.Tree, p.File = t.originOf(p.File)
 	}
 	return p
 }

@@ -97,21 +97,15 @@ func (t *Tree) Compose(parts map[string]Part) *Tree {
 		return entries
 	}
 	composed := t.viewed(files, v)
-	composed.original = func(name string) string {
+	composed.origin = func(name string) (object.TreeID, string) {
 		part := source(name)
 		if below := composed.Under(name); part.Err != nil && len(below) > 0 && name != "." {
 			part = source(below[0])
 		}
 		if part.Err != nil {
-			return name
+			return t.ID, name
 		}
-		return part.Tree.Original(part.Name)
-	}
-	composed.originalID = func(name string) object.TreeID {
-		if part := source(name); part.Err == nil {
-			return part.Tree.Place(object.Place{File: part.Name}).Tree
-		}
-		return t.ID
+		return part.Tree.originOf(part.Name)
 	}
 	return composed
 }

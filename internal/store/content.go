@@ -13,9 +13,9 @@ import (
 )
 
 // Open returns an entry's files and their sorted names. A chart or a file is the
-// one file e.File. A tree's archive stays open, and is opened once.
+// one file e.File. A tree's archive stays open.
 func (s *Store) Open(e Entry) (repo.Tree, error) {
-	tree, err := s.opened.Get([2]string{e.Content, e.File}, func() (repo.Tree, error) { return s.open(e) })
+	tree, err := s.open(e)
 	if err != nil {
 		return repo.Tree{}, fmt.Errorf("the stored copy is damaged (%w); run `prunelint fetch`", err)
 	}

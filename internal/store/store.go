@@ -21,8 +21,6 @@ import (
 	"time"
 
 	"github.com/prunelint/prunelint/internal/cache"
-	"github.com/prunelint/prunelint/internal/memo"
-	"github.com/prunelint/prunelint/internal/repo"
 	"github.com/prunelint/prunelint/internal/upstream"
 )
 
@@ -41,7 +39,6 @@ var ErrNotStored = errors.New("not stored")
 type Store struct {
 	dir               string
 	checked, prepared func() error
-	opened            memo.Fallible[[2]string, repo.Tree]
 }
 
 // New returns the store below cacheDir, which is what cache.Dir gives. It reads nothing yet.
