@@ -10,27 +10,23 @@ import (
 // Inputs calls visit, perhaps more than once, with each file of the tree that a
 // step may read. It renders nothing.
 func (t *Tree) Inputs(step Step, visit func(file string)) {
-	type folder struct {
-		name    string
-		isChart bool
-	}
-	seen := map[folder]bool{}
+	built, rendered := map[string]bool{}, map[string]bool{}
 	var walk func(Entries)
 	walk = func(e Entries) {
 		for _, file := range e.Files {
 			visit(file)
 		}
 		for _, dir := range e.Kustomizations {
-			if key := (folder{dir, false}); !seen[key] {
-				seen[key] = true
+			if !built[dir] {
+				built[dir] = true
 				refs := t.Inspect(dir)
 				walk(Entries{Files: t.KustomizationIn(dir)})
 				walk(Entries{refs.Files, refs.Dirs, refs.Charts})
 			}
 		}
 		for _, chart := range e.Charts {
-			if key := (folder{chart, true}); !seen[key] {
-				seen[key] = true
+			if !rendered[chart] {
+				rendered[chart] = true
 				// A dependency may be an archive that Git ignores.
 				vendored, _ := fs.Glob(t.FS, path.Join(chart, "charts", "*.tgz"))
 				walk(Entries{Files: append(vendored, t.Under(chart)...), Charts: t.Describe(chart).LocalDependencies})

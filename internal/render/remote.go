@@ -2,7 +2,6 @@ package render
 
 import (
 	"encoding/json"
-	"errors"
 	"io/fs"
 	"path"
 	"slices"
@@ -12,8 +11,8 @@ import (
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/reads"
 	"github.com/prunelint/prunelint/internal/render/helm"
-	"github.com/prunelint/prunelint/internal/render/kustomize"
 	"github.com/prunelint/prunelint/internal/resolve"
+	"github.com/prunelint/prunelint/internal/store"
 	"github.com/prunelint/prunelint/internal/upstream"
 )
 
@@ -61,14 +60,10 @@ func (t *Tree) Remotes(ref resolve.Ref, err error, at object.Place) []object.Rem
 	return resolve.Remotes(ref, t.Tree, err, at)
 }
 
-// remoteEntry gives kustomize a remote base or file.
-func (t *Tree) remoteEntry(log *reads.Log, ref upstream.Ref) (kustomize.Copy, error) {
+// stored returns the stored copy of a source, and makes a step's result depend on it.
+func (t *Tree) stored(log *reads.Log, ref upstream.Ref) (*resolve.Tree, store.Entry, error) {
 	t.dependOn(log, question{Stored: ref})
-	tree, entry, err := t.runner.Resolver.Stored().Get(ref)
-	if err != nil {
-		return kustomize.Copy{}, errors.New(resolve.WayOut(err))
-	}
-	return kustomize.Copy{FS: tree.FS, ID: entry.Content, File: entry.File}, nil
+	return t.runner.Resolver.Stored().Get(ref)
 }
 
 // dependency gives Helm a chart that another one depends on.
@@ -77,8 +72,7 @@ func (t *Tree) dependency(log *reads.Log, d helm.Dependency) helm.Found {
 	if found.Ref.Kind == "" {
 		return found
 	}
-	t.dependOn(log, question{Stored: found.Ref})
-	tree, _, err := t.runner.Resolver.Stored().Get(found.Ref)
+	tree, _, err := t.stored(log, found.Ref)
 	if err == nil {
 		found.Archive, err = fs.ReadFile(tree.FS, tree.Files[0])
 	}

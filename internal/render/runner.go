@@ -54,7 +54,7 @@ type Tree struct {
 func (r *Runner) In(files *resolve.Tree) *Tree {
 	return r.trees.Get(files, func() *Tree {
 		t := &Tree{Tree: files, runner: r}
-		t.builder = kustomize.NewBuilder(files.FS, kustomize.Hooks{Function: r.Function, Chart: t.inflate, Remote: t.remoteEntry})
+		t.builder = kustomize.NewBuilder(files.FS, kustomize.Hooks{Function: r.Function, Chart: t.inflate, Remote: t.stored})
 		t.charts = sync.OnceValue(t.listCharts)
 		return t
 	})

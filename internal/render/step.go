@@ -14,7 +14,6 @@ import (
 	"github.com/prunelint/prunelint/internal/render/plain"
 	"github.com/prunelint/prunelint/internal/repo"
 	"github.com/prunelint/prunelint/internal/resolve"
-	"github.com/prunelint/prunelint/internal/upstream"
 )
 
 // Step is one source of an app's objects. Its paths are those of a tree.
@@ -149,16 +148,12 @@ func (t *Tree) ChartAt(ctx context.Context, at object.Place, namespace string) (
 
 // chartStep finds the chart of an entry of a kustomization's helmCharts.
 func (t *Tree) chartStep(log *reads.Log, c kustomize.Chart) (step Chart, from *Tree, remotes []object.Remote, _ error) {
-	step = Chart{
-		Chart: c.Dir, Name: c.ReleaseName, Namespace: c.Namespace, Values: c.Values,
-		KubeVersion: c.KubeVersion, APIVersions: c.APIVersions, SkipCRDs: !c.IncludeCRDs, TemplateOnly: true, Place: Here,
-	}
-	from = t
-	if _, err := fs.Stat(log, c.Dir); c.Repo != "" && err != nil {
-		ref := resolve.ChartIn(upstream.Helm, c.Repo, c.Name, c.Version)
-		t.dependOn(log, question{Chart: ref})
-		tree, archive, err := t.runner.Resolver.Chart(ref)
-		if remotes = resolve.Remotes(ref, tree, err, c.Place); err != nil {
+	step, from = Chart(c.Release), t
+	step.Place = Here
+	if _, err := fs.Stat(log, c.Chart); c.From.URL != "" && err != nil {
+		t.dependOn(log, question{Chart: c.From})
+		tree, archive, err := t.runner.Resolver.Chart(c.From)
+		if remotes = resolve.Remotes(c.From, tree, err, c.Place); err != nil {
 			return step, nil, remotes, err
 		}
 		from, step.Chart = t.runner.In(tree), archive

@@ -24,6 +24,8 @@ import (
 	"github.com/prunelint/prunelint/internal/memo"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/reads"
+	"github.com/prunelint/prunelint/internal/resolve"
+	"github.com/prunelint/prunelint/internal/store"
 	"github.com/prunelint/prunelint/internal/upstream"
 )
 
@@ -46,8 +48,8 @@ type Hooks struct {
 	// Chart renders a helmCharts entry, and adds what it reads to log. Without it, each is a gap.
 	Chart func(ctx context.Context, log *reads.Log, chart Chart) object.Batch
 	// Remote returns the stored copy of a remote entry's source, and adds that to
-	// log. Its error is a clause. Without it, each is a gap.
-	Remote func(log *reads.Log, ref upstream.Ref) (Copy, error)
+	// log. Without it, each is a gap.
+	Remote func(log *reads.Log, ref upstream.Ref) (*resolve.Tree, store.Entry, error)
 }
 
 // Request asks for one build. Paths lead from the repository's root. How a deployer sets
@@ -86,7 +88,7 @@ type memos struct {
 	refs           reads.Memo[string, Refs]
 	manifests      reads.Memo[manifestKey, *manifests]
 	manifestNodes  atomic.Int64 // held by manifests
-	specFiles      memo.Map[string, *fieldSpecs]
+	specFiles      memo.Fallible[string, *fieldSpecs]
 	mergedSpecs    memo.Map[[2]*fieldSpecs, *fieldSpecs]
 }
 

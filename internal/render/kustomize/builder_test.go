@@ -79,13 +79,13 @@ var testHooks = Hooks{
 		return objects, nil
 	},
 	Chart: func(_ context.Context, _ *reads.Log, c Chart) object.Batch {
-		file := c.Dir + "/templates/all.yaml"
+		file := c.Chart + "/templates/all.yaml"
 		origin := object.Origin{Place: object.Place{File: file, Line: 1}, Form: object.Templated}
-		crd := object.Origin{Place: object.Place{File: c.Dir + "/crds/crd.yaml"}, InstallOnly: true}
+		crd := object.Origin{Place: object.Place{File: c.Chart + "/crds/crd.yaml"}, InstallOnly: true}
 		const text = "{apiVersion: v1, kind: %s, metadata: {name: %s, namespace: %q}}"
 		return object.Batch{Files: []string{file}, Objects: []object.Object{
-			object.New(value(fmt.Sprintf(text, "Release", c.ReleaseName, c.Namespace)).With("values", object.List(c.Values...)), origin),
-			object.New(value(fmt.Sprintf(text, "FromCRDs", c.ReleaseName, c.Namespace)), crd),
+			object.New(value(fmt.Sprintf(text, "Release", c.Name, c.Namespace)).With("values", object.List(c.Values...)), origin),
+			object.New(value(fmt.Sprintf(text, "FromCRDs", c.Name, c.Namespace)), crd),
 		}}
 	},
 }

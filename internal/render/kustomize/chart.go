@@ -16,23 +16,18 @@ import (
 
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/render/helm"
+	"github.com/prunelint/prunelint/internal/resolve"
+	"github.com/prunelint/prunelint/internal/upstream"
 	"github.com/prunelint/prunelint/internal/yamlfile"
 )
 
 // Chart is a helmCharts entry.
 type Chart struct {
-	// Dir is where kustomize looks for the chart, from the repository's root. A
-	// chart with a Repo may be missing from there.
-	Dir                 string
-	Name, Version, Repo string
-	// ReleaseName and Namespace have Helm's defaults filled in.
-	ReleaseName, Namespace string
-	// Values are merged in order, over the chart's own.
-	Values      []object.Value
-	IncludeCRDs bool
-	KubeVersion string
-	APIVersions []string
-	Place       object.Place
+	// Release has the folder where kustomize looks for the chart, and the entry's place.
+	helm.Release
+	// From has no URL unless the entry names a repository. The folder may then be missing.
+	From resolve.Ref
 }
 
 // chartEntry has the fields of a HelmChartInflationGenerator.
@@ -75,7 +70,7 @@ func (l *layer) renderChart(e entry[chartEntry]) {
 	l.lack(rendered)
 	for _, o := range rendered.Objects {
 		hook := o.Annotation(deployer.HelmHookKey)
-		if o.Origin.InstallOnly && !chart.IncludeCRDs || hook != "" && e.value.SkipHooks || strings.Contains(hook, "test") && e.value.SkipTests {
+		if o.Origin.InstallOnly && chart.SkipCRDs || hook != "" && e.value.SkipHooks || strings.Contains(hook, "test") && e.value.SkipTests {
 			continue
 		}
 		// Whatever applies the build knows nothing of the chart's crds/ folder.
@@ -100,11 +95,10 @@ func (l *layer) chart(c chartEntry, at object.Place) (Chart, error) {
 		return Chart{}, gap("The chart %q is not rendered.", c.Name)
 	}
 	values, err := l.chartValues(c, dir.path, at)
-	return Chart{
-		Dir: dir.path, Name: c.Name, Version: c.Version, Repo: c.Repo,
-		ReleaseName: cmp.Or(c.ReleaseName, "release-name"), Namespace: cmp.Or(c.Namespace, l.chartNamespace, "default"),
-		Values: values, IncludeCRDs: c.IncludeCRDs, KubeVersion: c.KubeVersion, APIVersions: c.ApiVersions, Place: at,
-	}, err
+	return Chart{From: resolve.ChartIn(upstream.Helm, c.Repo, c.Name, c.Version), Release: helm.Release{
+		Chart: dir.path, Name: cmp.Or(c.ReleaseName, "release-name"), Namespace: cmp.Or(c.Namespace, l.chartNamespace, "default"),
+		Values: values, SkipCRDs: !c.IncludeCRDs, KubeVersion: c.KubeVersion, APIVersions: c.ApiVersions, TemplateOnly: true, Place: at,
+	}}, err
 }
 
 func (l *layer) chartValues(c chartEntry, dir string, at object.Place) ([]object.Value, error) {

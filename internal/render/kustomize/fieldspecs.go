@@ -133,12 +133,8 @@ func (l *layer) addFieldSpecs() {
 			l.skip(e.at, err)
 			continue
 		}
-		specs := l.specFiles.Get(file, func() *fieldSpecs {
-			specs, _ := parseSpecs([]byte(value.String()))
-			return specs
-		})
-		if specs == nil {
-			_, err = parseSpecs([]byte(value.String()))
+		specs, err := l.specFiles.Get(file, func() (*fieldSpecs, error) { return parseSpecs([]byte(value.String())) })
+		if err != nil {
 			l.skip(object.Place{File: file}, explain(err, "The transformer configuration is not valid"))
 		}
 		own = l.mergeSpecs(own, specs, e.at)

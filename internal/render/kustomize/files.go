@@ -13,15 +13,12 @@ import (
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/reads"
 	"github.com/prunelint/prunelint/internal/repo"
+	"github.com/prunelint/prunelint/internal/resolve"
 	"github.com/prunelint/prunelint/internal/yamlfile"
 )
 
-var (
-	// remoteEntry matches what kustomize would download or clone.
-	remoteEntry = regexp.MustCompile(`(?i)^(git::)?([a-z][a-z0-9+.-]*://|github\.com[/:]|[a-z][a-z0-9-]*@[^/:]+[/:])`)
-	// credentials matches the parts of a URL that may hold a token.
-	credentials = regexp.MustCompile(`(://)[^/]*@|\?.*`)
-)
+// remoteEntry matches what kustomize would download or clone.
+var remoteEntry = regexp.MustCompile(`(?i)^(git::)?([a-z][a-z0-9+.-]*://|github\.com[/:]|[a-z][a-z0-9-]*@[^/:]+[/:])`)
 
 // found is what lies at a path.
 type found struct {
@@ -62,7 +59,7 @@ func (b *Builder) locate(dir, entry string) found {
 	name := path.Join(dir, entry)
 	switch {
 	case remoteEntry.MatchString(entry):
-		return found{err: gap("%q is remote, and cannot be fetched. Copy it into the repository to have it checked.", credentials.ReplaceAllString(entry, "$1"))}
+		return found{err: gap("%q is remote, and cannot be fetched. Copy it into the repository to have it checked.", resolve.DisplayURL(entry))}
 	case entry == "":
 		return found{err: fault("Give a path, or remove the entry.", "The entry names no file.")}
 	case path.IsAbs(entry):

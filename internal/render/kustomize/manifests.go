@@ -162,7 +162,7 @@ func (m *manifests) addObject(root *yaml.RNode, at object.Place) {
 		return
 	}
 	doc := document{node: root.YNode(), place: at}
-	name := metadataAt(root, "name")
+	name := scalarAt(root, "metadata", "name")
 	if kind == "" {
 		doc.lacks = "kind"
 	} else if name == "" {
@@ -179,13 +179,6 @@ func (m *manifests) addObject(root *yaml.RNode, at object.Place) {
 
 func encrypted(file string) problem {
 	return gap("%q is encrypted with SOPS, so what it holds is unknown.", file)
-}
-
-func metadataAt(root *yaml.RNode, key string) string {
-	if metadata := root.Field("metadata"); metadata != nil {
-		return scalarAt(metadata.Value, key)
-	}
-	return ""
 }
 
 // dropComments removes what kustomize would take for schema hints, and reports

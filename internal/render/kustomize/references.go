@@ -212,10 +212,14 @@ func narrow(candidates []*item, from *item, ref reference) []*item {
 	return candidates
 }
 
-// scalarAt returns the scalar at a key of a map, or "".
-func scalarAt(m *yaml.RNode, key string) string {
-	if field := m.Field(key); field != nil && !yaml.IsMissingOrNull(field.Value) {
-		return field.Value.YNode().Value
+// scalarAt returns the scalar that some keys lead to, or "".
+func scalarAt(node *yaml.RNode, keys ...string) string {
+	for _, key := range keys {
+		field := node.Field(key)
+		if field == nil || yaml.IsMissingOrNull(field.Value) {
+			return ""
+		}
+		node = field.Value
 	}
-	return ""
+	return node.YNode().Value
 }

@@ -13,17 +13,9 @@ import (
 
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/reads"
+	"github.com/prunelint/prunelint/internal/resolve"
 	"github.com/prunelint/prunelint/internal/upstream"
 )
-
-// Copy is a stored repository or file.
-type Copy struct {
-	FS fs.FS
-	// ID names the content.
-	ID string
-	// File is set if it is one file.
-	File string
-}
 
 // shape is what a field of a kustomization may name.
 type shape uint8
@@ -97,19 +89,19 @@ func (l *layer) reach(entry string, at object.Place, want shape) found {
 	if ref.Kind == "" || object.HasVariable(entry) || strings.Contains(entry, "{{") || dir != "" && !fs.ValidPath(dir) {
 		return l.locate(l.dir, entry)
 	}
-	at, shown := l.anchor(at), strings.TrimSpace(credentials.ReplaceAllString(entry, "$1"))
-	stored, err := l.hooks.Remote(l.fsys, ref)
+	at, shown := l.anchor(at), strings.TrimSpace(resolve.DisplayURL(entry))
+	files, stored, err := l.hooks.Remote(l.fsys, ref)
 	if remote := (object.Remote{Ref: ref, Place: at, Missing: err != nil}); !slices.Contains(l.out.Remotes, remote) {
 		l.out.Remotes = append(l.out.Remotes, remote)
 	}
 	if err != nil {
-		return found{err: gap("%q is remote and not stored; %v.", shown, err)}
+		return found{err: gap("%q is remote and not stored; %s.", shown, resolve.WayOut(err))}
 	}
-	root := l.fsys.Mount(strings.Join([]string{stored.ID, entry, at.File}, "\x00"), stored.FS)
+	root := l.fsys.Mount(strings.Join([]string{stored.Content, entry, at.File}, "\x00"), files.FS)
 	l.mounts[root] = mount{at, ref.Shown(), stored.File != ""}
 	f := l.locate(root, cmp.Or(stored.File, dir))
 	if errors.Is(f.err, fs.ErrNotExist) {
-		f.err = gap("%q is not in the stored copy; correct it, or run `prunelint fetch --refresh`.", shown)
+		f.err = gap("%q %s.", shown, resolve.NotInCopy)
 	}
 	return f
 }

@@ -45,7 +45,7 @@ func (l *layer) addManifests(m *manifests, at object.Place) {
 		res := newResource(yaml.CopyYNode(doc.node))
 		switch {
 		case doc.lacks == "" || doc.lacks != "kind" && l.set.ofConfigs:
-		case metadataAt(&res.RNode, "generateName") != "" && doc.lacks != "kind":
+		case scalarAt(&res.RNode, "metadata", "generateName") != "" && doc.lacks != "kind":
 			l.report(doc.place, fault("Give it a name.", "The %s has only a generateName, which kustomize refuses.", res.GetKind()))
 		case l.file == "":
 			l.lose(doc.place, fault("Add it, list the file in .sourceignore, or give the folder a kustomization.yaml that leaves it out.",

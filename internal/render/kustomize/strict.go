@@ -80,7 +80,7 @@ func (m *manifests) checkText(file string, data []byte, docs []yamlfile.Document
 
 func (d document) identity() (id [3]string) {
 	if root := yaml.NewRNode(d.node); d.node.Kind == yaml.MappingNode {
-		id = [3]string{scalarAt(root, "kind"), metadataAt(root, "namespace"), metadataAt(root, "name")}
+		id = [3]string{scalarAt(root, "kind"), scalarAt(root, "metadata", "namespace"), scalarAt(root, "metadata", "name")}
 	}
 	return id
 }
