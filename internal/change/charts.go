@@ -122,21 +122,24 @@ func (r side) fluxChart(app *graph.App) chart {
 	d := app.Definition
 	c := chart{absent: app.Release != nil && app.Release.Remote && len(app.Nodes) == 0, place: app.Place, layers: r.fileLayers(app.ValuesFiles...)}
 	for _, from := range d.Get("spec", "valuesFrom").Items() {
-		l, key := layer{node: d, at: object.At("spec", "valuesFrom")}, cmp.Or(from.Get("valuesKey").Str(), "values.yaml")
-		id := object.ID{GroupKind: object.GroupKind{Kind: from.Get("kind").Str()}, Namespace: d.Namespace, Name: from.Get("name").Str()}
-		if holders := r.Graph.ClusterOf(d.App).Find(id); len(holders) > 0 && !holders[0].Get("sops").Exists() {
-			l = heldValues(holders[0], key, from.Get("targetPath").Str())
-		} else if len(holders) > 0 {
-			l = layer{node: holders[0]}
-		}
-		c.layers = append(c.layers, l)
+		key := cmp.Or(from.Get("valuesKey").Str(), "values.yaml")
+		c.layers = append(c.layers, r.heldLayer(d, "valuesFrom", from, key))
 	}
 	c.layers = append(c.layers, fieldLayer(d, object.At("spec", "values")))
 	return c
 }
 
-// heldValues reads a key of a ConfigMap or a Secret, as values or as the one at target.
-func heldValues(n *graph.Node, key, target string) layer {
+// heldLayer reads a key of the Secret or ConfigMap that from names, which is an entry of
+// a list in d's spec. The key holds values, or the one at the entry's targetPath.
+func (r side) heldLayer(d *graph.Node, list string, from object.Value, key string) layer {
+	kind := object.GroupKind{Kind: cmp.Or(from.Get("kind").Str(), kinds.Secret.Kind)}
+	n := r.Graph.ClusterOf(d.App).First(object.ID{GroupKind: kind, Namespace: d.Namespace, Name: from.Get("name").Str()})
+	switch {
+	case n == nil:
+		return layer{node: d, at: object.At("spec", list)}
+	case n.Get("sops").Exists():
+		return layer{node: n}
+	}
 	l := layer{node: n, at: object.At("stringData", key)}
 	text := n.Body.At(l.at).Text()
 	if text == "" {
@@ -146,7 +149,8 @@ func heldValues(n *graph.Node, key, target string) layer {
 			text = string(decoded)
 		}
 	}
-	if l.inline = parseValues([]byte(text)); target != "" {
+	l.inline = parseValues([]byte(text))
+	if target := from.Get("targetPath").Str(); target != "" {
 		l.inline = parameter(target, text)
 	}
 	return l

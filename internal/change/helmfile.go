@@ -52,8 +52,7 @@ func listedChart(app *graph.App) chart {
 	return c
 }
 
-// redeclared reports whether a release in a helmfile gets another chart or other values.
+// redeclared reports whether a release in a helmfile gets another chart.
 func redeclared(old, now *graph.App) bool {
-	return now.Deployer.Traits().ForgetsReleases && (old.Source != now.Source ||
-		!slices.EqualFunc(old.Values, now.Values, func(a, b graph.Values) bool { return a.Key == b.Key && a.Value == b.Value }))
+	return now.Deployer.Traits().ForgetsReleases && old.Source != now.Source
 }

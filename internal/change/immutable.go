@@ -2,7 +2,6 @@ package change
 
 import (
 	"cmp"
-	"encoding/base64"
 
 	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
@@ -186,14 +185,8 @@ func claimSource(claim object.Value) object.Value {
 // secretData merges stringData into data, as the API server does.
 func secretData(secret object.Value) object.Value {
 	var entries []object.Entry
-	for key, value := range secret.Get("data").Entries() {
-		if decoded, err := base64.StdEncoding.DecodeString(value.Str()); err == nil {
-			value = object.String(string(decoded))
-		}
-		entries = append(entries, object.Entry{Key: key, Value: value})
-	}
-	for key, value := range secret.Get("stringData").Entries() {
-		entries = append(entries, object.Entry{Key: key, Value: value})
+	for _, v := range kinds.Values(&object.Object{ID: object.ID{GroupKind: kinds.Secret}, Body: secret}) {
+		entries = append(entries, object.Entry{Key: v.Name, Value: object.String(v.Text)})
 	}
 	return object.Map(entries...)
 }

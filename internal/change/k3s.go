@@ -10,19 +10,13 @@ import (
 func (r side) k3sChart(app *graph.App) chart {
 	d := app.Definition
 	c := chart{absent: app.Release.Remote && len(app.Nodes) == 0, place: app.Place}
-	cluster := r.Graph.ClusterOf(d.App)
-	configs := cluster.Find(object.ID{GroupKind: kinds.HelmChartConfig, Namespace: d.Namespace, Name: d.Name})
+	configs := r.Graph.ClusterOf(d.App).Find(object.ID{GroupKind: kinds.HelmChartConfig, Namespace: d.Namespace, Name: d.Name})
 	for _, n := range append([]*graph.Node{d}, configs...) {
 		content := object.At("spec", "valuesContent")
 		c.layers = append(c.layers, layer{inline: parseValues([]byte(n.Body.At(content).Str())), node: n, at: content}, fieldLayer(n, object.At("spec", "values")))
 		for _, from := range n.Get("spec", "valuesSecrets").Items() {
-			holders := cluster.Find(object.ID{GroupKind: kinds.Secret, Namespace: d.Namespace, Name: from.Get("name").Str()})
 			for _, key := range from.Get("keys").Strings() {
-				l := layer{node: n, at: object.At("spec", "valuesSecrets")}
-				if len(holders) > 0 && !holders[0].Get("sops").Exists() {
-					l = heldValues(holders[0], key, "")
-				}
-				c.layers = append(c.layers, l)
+				c.layers = append(c.layers, r.heldLayer(n, "valuesSecrets", from, key))
 			}
 		}
 	}
