@@ -95,22 +95,21 @@ func sourceRefsOf(o *object.Object) (refs []resolve.Ref) {
 
 // learn adds to known what definitions can find once the nodes are deployed to a cluster.
 func learn(known tool.Known, cluster string, nodes []*graph.Node) {
-	add := func(objects ...*object.Object) {
-		for _, o := range objects {
-			// A bootstrap's own pin is newer in the work tree than in the revision that it names.
-			key := tool.Reference{Cluster: cluster, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
-			if known[key] == nil || !o.Origin.Pinned || o.Group == "" {
-				known[key] = o
-			}
+	add := func(o *object.Object, provided bool) {
+		if !provided {
+			return
+		}
+		// A bootstrap's own pin is newer in the work tree than in the revision that it names.
+		key := tool.Reference{Cluster: cluster, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
+		if known[key] == nil || !o.Origin.Pinned || o.Group == "" {
+			known[key] = o
 		}
 	}
 	for _, n := range nodes {
-		if (n.GroupKind == kinds.ConfigMap || n.GroupKind == kinds.Secret) && !resourceset.LacksData(&n.Object) {
-			add(&n.Object)
-		}
+		add(&n.Object, (n.GroupKind == kinds.ConfigMap || n.GroupKind == kinds.Secret) && !resourceset.LacksData(&n.Object))
 		for i := range discoverers {
 			if provides := discoverers[i].Provides; provides != nil {
-				add(provides(&n.Object)...)
+				add(provides(&n.Object))
 			}
 		}
 	}

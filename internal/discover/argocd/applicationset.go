@@ -144,8 +144,6 @@ func allowForGuess(d *tool.Definition, app *tool.AppSpec) {
 		app.App.GuessedCluster = appset.Describe(c.Name, set.Name)
 	}
 	if object.List(sourcesOf(templateOf(&set.Object))...).Contains("{{") || set.Get("spec", "templatePatch").Exists() {
-		gaps := object.Batch{Faults: app.App.Faults}.Excused()
-		app.App.Faults = nil
-		app.App.Add(gaps)
+		app.Excuse()
 	}
 }

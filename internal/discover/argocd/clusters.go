@@ -49,11 +49,9 @@ func registered(o *object.Object) (c appset.Cluster, ok bool) {
 }
 
 // provides lets an ApplicationSet find the objects that make cluster Secrets.
-func provides(o *object.Object) []*object.Object {
-	if _, ok := secretTemplates[o.GroupKind]; ok && o.Body.Contains(appset.SecretLabel) {
-		return []*object.Object{o}
-	}
-	return nil
+func provides(o *object.Object) (*object.Object, bool) {
+	_, makesSecret := secretTemplates[o.GroupKind]
+	return o, makesSecret && o.Body.Contains(appset.SecretLabel)
 }
 
 // registration is a cluster, with the object that registers it.

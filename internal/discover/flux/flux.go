@@ -43,7 +43,7 @@ var Discoverer = tool.Discoverer{
 		{Text: sourceGroup, Hints: inventory.DefinesSources}, {Text: generatorKind.Group, Hints: inventory.DefinesSources},
 	}},
 	Asks:     asks,
-	Provides: sourcesOf,
+	Provides: sourceOf,
 }
 
 func deployerOf(kustomization *object.Object) deployer.Deployer {

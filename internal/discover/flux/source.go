@@ -22,15 +22,12 @@ type source struct {
 	generator *generated
 }
 
-// sourcesOf returns the sources that exist once o is deployed.
-func sourcesOf(o *object.Object) (sources []*object.Object) {
-	switch {
-	case o.Group == sourceGroup, o.GroupKind == generatorKind:
-		sources = append(sources, o)
-	case o.GroupKind == instanceKind:
-		sources = append(sources, instanceSource(o))
+// sourceOf returns the source that exists once o is deployed, if any.
+func sourceOf(o *object.Object) (*object.Object, bool) {
+	if o.GroupKind == instanceKind {
+		return instanceSource(o), true
 	}
-	return sources
+	return o, o.Group == sourceGroup || o.GroupKind == generatorKind
 }
 
 // instanceSource returns the source that the Flux Operator makes of spec.sync.

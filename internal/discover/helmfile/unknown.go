@@ -9,6 +9,7 @@ import (
 
 	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/prose"
 )
 
 // What a template takes from the machine is unknown. An evaluation that meets such
@@ -137,11 +138,4 @@ func (e *evaluation) adoptDoubts(probe *evaluation) {
 }
 
 // list names the first few of some unknowns.
-func list(unknowns []string) string {
-	const shown = 3
-	unknowns = collect.SortedSet(unknowns)
-	if len(unknowns) > shown {
-		unknowns = append(unknowns[:shown], "more")
-	}
-	return strings.Join(unknowns, " and ")
-}
+func list(unknowns []string) string { return prose.Few(collect.SortedSet(unknowns), 3) }

@@ -20,13 +20,8 @@ import (
 
 // Discoverer is that of k3s's Helm controller.
 var Discoverer = tool.Discoverer{
-	Kinds: []tool.Kind{{GroupKind: kinds.HelmChart, Apps: helmChart, ByFolder: true, Packaged: true}},
-	Provides: func(o *object.Object) []*object.Object {
-		if o.GroupKind == kinds.HelmChartConfig {
-			return []*object.Object{o}
-		}
-		return nil
-	},
+	Kinds:    []tool.Kind{{GroupKind: kinds.HelmChart, Apps: helmChart, ByFolder: true, Packaged: true}},
+	Provides: func(o *object.Object) (*object.Object, bool) { return o, o.GroupKind == kinds.HelmChartConfig },
 }
 
 func helmChart(d *tool.Definition) []*tool.AppSpec {

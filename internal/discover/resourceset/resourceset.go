@@ -15,13 +15,8 @@ import (
 
 // Discoverer is the Flux Operator's.
 var Discoverer = tool.Discoverer{
-	Kinds: []tool.Kind{{GroupKind: kinds.ResourceSet, Apps: resourceSet, ByFolder: true}},
-	Provides: func(o *object.Object) []*object.Object {
-		if o.GroupKind == providerKind {
-			return []*object.Object{o}
-		}
-		return nil
-	},
+	Kinds:    []tool.Kind{{GroupKind: kinds.ResourceSet, Apps: resourceSet, ByFolder: true}},
+	Provides: func(o *object.Object) (*object.Object, bool) { return o, o.GroupKind == providerKind },
 }
 
 func isDisabled(o *object.Object) bool {

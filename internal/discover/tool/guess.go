@@ -1,8 +1,6 @@
 package tool
 
 import (
-	"slices"
-
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/render"
 )
@@ -16,10 +14,12 @@ func (a *AppSpec) Guess() {
 			a.Builds[i].Step = chart
 		}
 	}
-	a.App.Faults = slices.DeleteFunc(a.App.Faults, func(f object.Fault) bool {
-		if f.Kind == object.RenderFailed {
-			a.App.Gaps = append(a.App.Gaps, object.Gap{Reason: f.Message + " The app rests on a guess at the values of a chart.", Place: f.Place})
-		}
-		return f.Kind == object.RenderFailed
-	})
+	a.Excuse()
+}
+
+// Excuse turns the faults that the app has so far into gaps.
+func (a *AppSpec) Excuse() {
+	gaps := object.Batch{Faults: a.App.Faults}.Excused()
+	a.App.Faults = nil
+	a.App.Add(gaps)
 }

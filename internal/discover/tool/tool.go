@@ -22,8 +22,8 @@ type Discoverer struct {
 	// Asks returns the sources that one of the tool's objects names, with the paths that it takes from them.
 	Asks func(o *object.Object) []resolve.Ref
 	// Provides returns what definitions can find, by kind and name, once o is
-	// deployed. ConfigMaps and Secrets always can be found.
-	Provides func(o *object.Object) []*object.Object
+	// deployed, if anything. ConfigMaps and Secrets always can be found.
+	Provides func(o *object.Object) (*object.Object, bool)
 	// Presumes returns the folders that the tool deploys in a way that cannot be followed.
 	Presumes func(*Repository) map[string]Presumed
 	// Candidates each list what is an app unless something else deploys it. One that
