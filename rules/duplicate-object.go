@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/object"
@@ -12,15 +13,12 @@ var duplicateObject = lint.Rule{
 	Name: "duplicate-object", Pack: lint.Teardown, Severity: lint.Error,
 	Check: func(p *lint.Pass) {
 		for _, app := range p.Graph.Apps {
-			nodes := app.Nodes
-			for app.DiscoveredBy != graph.Snapshot && len(nodes) > 0 {
-				// Loose files may be alternatives to one another.
-				end := 1
-				for end < len(nodes) && (app.DiscoveredBy != graph.Loose || nodes[end].Origin.File == nodes[0].Origin.File) {
-					end++
+			if app.DiscoveredBy == graph.Loose { // whose files may be alternatives to one another
+				for _, nodes := range collect.GroupBy(app.Nodes, func(n *graph.Node) string { return n.Origin.File }) {
+					checkDuplicates(p, nodes)
 				}
-				checkDuplicates(p, nodes[:end])
-				nodes = nodes[end:]
+			} else if app.DiscoveredBy != graph.Snapshot {
+				checkDuplicates(p, app.Nodes)
 			}
 		}
 	},

@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/prunelint/prunelint/internal/collect"
+	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/spell"
 	"github.com/prunelint/prunelint/rules"
 )
@@ -56,7 +56,7 @@ func completions(app *cli.App) []commandCompletion {
 	for _, command := range app.VisibleCommands() {
 		c := commandCompletion{Name: command.Name, Help: scriptSafe(command.Usage), Words: choicesIn(command.ArgsUsage)}
 		if command.ArgsUsage == "RULE" {
-			c.Words = ruleWords(false)
+			c.Words = lint.Names(rules.All())
 		}
 		for _, flag := range command.VisibleFlags() {
 			// A command gets its help flag only when it runs.
@@ -79,7 +79,7 @@ func completeFlag(flag cli.DocGenerationFlag) flagCompletion {
 		TakesValue: flag.TakesValue(), File: strings.Contains(usage, "`FILE`"),
 	}
 	if strings.Contains(usage, "`RULE`") {
-		f.Words = ruleWords(true)
+		f.Words = lint.NamesWithPacks(rules.All())
 	} else if f.TakesValue {
 		f.Words = choicesIn(values)
 	}
@@ -93,17 +93,6 @@ func choicesIn(text string) []string {
 		return nil
 	}
 	return words
-}
-
-func ruleWords(withPacks bool) []string {
-	var words []string
-	for _, rule := range rules.All() {
-		if withPacks {
-			words = append(words, string(rule.Pack))
-		}
-		words = append(words, string(rule.Name))
-	}
-	return collect.Distinct(words)
 }
 
 // scriptSafe drops the characters that one of the shells would need quoted.

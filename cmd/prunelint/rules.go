@@ -39,15 +39,13 @@ func explainCommand() *cli.Command {
 			if c.NArg() != 1 {
 				return errors.New("explain takes one rule; to list them, run: prunelint rules")
 			}
-			var names []lint.RuleName
 			for _, rule := range rules.All() {
 				if string(rule.Name) == c.Args().First() {
 					_, err := io.WriteString(c.App.Writer, rule.Page)
 					return err
 				}
-				names = append(names, rule.Name)
 			}
-			return spell.Unknown("rule", c.Args().First(), names)
+			return spell.Unknown("rule", c.Args().First(), lint.Names(rules.All()))
 		},
 	}
 }

@@ -16,7 +16,7 @@ var (
 )
 
 func kindName() shape[string] {
-	return matching(kindPattern, "is no kind: write Kind.group, as in Ledger.example.com")
+	return matching(kindPattern, "is no kind: write Kind.group, with the kind as manifests spell it, as in Ledger.example.com")
 }
 
 func fieldName() shape[string] {

@@ -65,11 +65,9 @@ func nested(name string, keys []field[functionKeys]) field[functionKeys] {
 
 // envelope returns keys that belong to Kubernetes, and are not read.
 func envelope(names ...string) []field[functionKeys] {
-	fields := make([]field[functionKeys], len(names))
-	for i, name := range names {
-		fields[i] = field[functionKeys]{name: name, read: func(*functionKeys, input) {}}
-	}
-	return fields
+	return collect.Map(names, func(name string) field[functionKeys] {
+		return field[functionKeys]{name: name, read: func(*functionKeys, input) {}}
+	})
 }
 
 // runKeys stand for the command and its flags, in both forms of the config.

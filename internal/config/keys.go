@@ -126,7 +126,7 @@ func rulesShape(rules []lint.Rule) shape[map[lint.RuleName]lint.Severity] {
 }
 
 func ignoreShape(rules []lint.Rule) shape[lint.IgnoreEntry] {
-	rule := choice(ruleNames(rules), func(name string) (lint.RuleName, error) { return parseRule(name, rules) })
+	rule := choice(lint.NamesWithPacks(rules), func(name string) (lint.RuleName, error) { return parseRule(name, rules) })
 	matches := parsed(func(text string) (func(object.ID, string) bool, error) {
 		s, err := selector.Parse(text)
 		return func(id object.ID, cluster string) bool { return s.Selects(id, cluster, kinds.Lookup) }, err
@@ -142,7 +142,8 @@ func ignoreShape(rules []lint.Rule) shape[lint.IgnoreEntry] {
 }
 
 func keepShape() shape[Keep] {
-	kind := parsed(parseKind).with(func(s *schema) { s.Pattern = kindPattern.String() })
+	name := kindName()
+	kind := shape[object.GroupKind]{name.schema, func(in input) object.GroupKind { return object.ParseGroupKind(name.read(in)) }}
 	return mapOf(
 		key("customResources", "Which unmarked custom resources are warnings: those that may hold data, or all.",
 			choice(customResources, ParseCustomResources), func(k *Keep) *bool { return &k.AllCustomResources }),
@@ -176,13 +177,6 @@ func ttlShape() shape[*int32] {
 }
 
 var kindPattern = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$`)
-
-func parseKind(text string) (object.GroupKind, error) {
-	if !kindPattern.MatchString(text) {
-		return object.GroupKind{}, fmt.Errorf("%q is no kind: write Kind.group, with the kind as manifests spell it, as in Ledger.example.com", text)
-	}
-	return object.ParseGroupKind(text), nil
-}
 
 // parsePath returns a clean path from the repository's root.
 func parsePath(text string) (string, error) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/spell"
 )
@@ -53,11 +52,6 @@ func forRule[T any](settings map[string]T, rule lint.Rule) (setting T, found boo
 
 // parseRule reads the name of a rule or a pack.
 func parseRule(name string, rules []lint.Rule) (lint.RuleName, error) {
-	return spell.Choose("rule or pack", name, ruleNames(rules))
-}
-
-// ruleNames returns the names of the packs, and then those of the rules.
-func ruleNames(rules []lint.Rule) []lint.RuleName {
-	packs := collect.Map(rules, func(rule lint.Rule) lint.RuleName { return lint.RuleName(rule.Pack) })
-	return append(collect.Distinct(packs), collect.Map(rules, func(rule lint.Rule) lint.RuleName { return rule.Name })...)
+	name, err := spell.Choose("rule or pack", name, lint.NamesWithPacks(rules))
+	return lint.RuleName(name), err
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/spell"
@@ -132,8 +131,8 @@ func (s *Ignores) unused() (unused []Ignore) {
 		switch {
 		case s.used[key]:
 		case !slices.ContainsFunc(s.runner.Rules, key.name.Covers):
-			nearest := spell.Nearest(string(key.name), collect.Map(s.runner.Rules, func(rule Rule) RuleName { return rule.Name }))
-			unused = append(unused, Ignore{Site: site, Rule: key.name, Nearest: nearest})
+			nearest := spell.Nearest(string(key.name), Names(s.runner.Rules))
+			unused = append(unused, Ignore{Site: site, Rule: key.name, Nearest: RuleName(nearest)})
 		case s.ran(key.name):
 			unused = append(unused, Ignore{Site: site, Rule: key.name})
 		}

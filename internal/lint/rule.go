@@ -4,6 +4,7 @@ package lint
 
 import (
 	"github.com/prunelint/prunelint/internal/change"
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/graph"
 )
 
@@ -32,6 +33,17 @@ type Rule struct {
 	Summary, Page string
 	// Check reports on a pass. Rules run concurrently, so it changes nothing.
 	Check func(*Pass)
+}
+
+// Names returns the rules' names.
+func Names(rules []Rule) []string {
+	return collect.Map(rules, func(rule Rule) string { return string(rule.Name) })
+}
+
+// NamesWithPacks returns the names of the packs, and then those of the rules.
+func NamesWithPacks(rules []Rule) []string {
+	packs := collect.Map(rules, func(rule Rule) string { return string(rule.Pack) })
+	return append(collect.Distinct(packs), Names(rules)...)
 }
 
 // Settings are the user's choices that rules read.

@@ -4,15 +4,13 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/report"
 )
 
 // Excerpts gives each location its line, as far as the veil is lifted from it.
 func (v *Veil) Excerpts(locations []*report.Location) {
-	byLine := map[int][]*report.Location{}
-	for _, location := range locations {
-		byLine[location.Line] = append(byLine[location.Line], location)
-	}
+	byLine := collect.Index(locations, func(l *report.Location) []int { return []int{l.Line} })
 	number, start := 0, 0
 	for line := range strings.Lines(v.text) {
 		if number++; byLine[number] != nil {
