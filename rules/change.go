@@ -31,7 +31,7 @@ func causeOf(n *graph.Node, cause change.Cause, end change.Step) (string, []chan
 // orAccept ends advice with the way to accept what happens, such as "deletion".
 func orAccept(r change.Remedy, what string) string {
 	return fmt.Sprintf("%s If the %s is meant, accept it with --allow %s, or with that selector in a %s commit trailer.",
-		r.Advice, what, r.Selector, change.AllowTrailer)
+		r.Advice(), what, r.Selector, change.AllowTrailer)
 }
 
 // relatedSteps returns the places of a chain of causes.

@@ -38,7 +38,7 @@ func emptyStartFinding(s change.EmptyStart) lint.Finding {
 	if f.Message = subject + " empty. Its data stays behind, under the old name."; s.Left != nil {
 		f.Message = fmt.Sprintf("%s %s. Its data stays behind in the %s.", subject, on, claimNames(s.Left))
 	}
-	f.Deletion = &change.Remedy{Advice: remedy, Selector: s.Selector, EditSelector: s.Selector, Edited: subject + " empty"}
+	f.Deletion = &change.Remedy{Protections: []change.Protection{{Text: remedy}}, Selector: s.Selector, EditSelector: s.Selector, Edited: subject + " empty"}
 	f.Remedy = orAccept(*f.Deletion, "empty start")
 	if old.ID != now.ID {
 		f.Related = related([]*graph.Node{now}, now.String()+" takes its place")

@@ -93,7 +93,7 @@ func (d *differ) compareMerge(name, tip, fork string, own side) (*report.Report,
 		}
 		for _, file := range merge.Conflicts {
 			r.Gaps = append(r.Gaps, report.Gap{
-				Location: report.Location{File: file, Line: 1, Column: 1, EndLine: 1, EndColumn: 1},
+				Location: report.StartOf(file),
 				Reason:   fmt.Sprintf("this conflicts with %s, so what the merge deletes is unknown; merge or rebase, and check again", name),
 			})
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/prose"
 )
 
 // Protection stops one cause of a deletion.
@@ -23,21 +24,27 @@ type Protection struct {
 	Text string
 }
 
-// advice words protections, all of which are needed.
-func advice(protections []Protection) string {
+// Advice says in sentences how to make the change without the harm.
+func (r Remedy) Advice() string {
 	var first, sentences []string
-	for _, p := range protections {
+	if r.Own != "" {
+		sentences = append(sentences, r.Own, "Or keep the object.")
+	}
+	for _, p := range r.Protections {
 		if len(p.Edits) > 0 {
 			first = append(first, p.Text)
 		} else {
 			sentences = append(sentences, p.Text)
 		}
 	}
-	if len(first) > 0 {
+	if how := strings.Join(collect.Distinct(first), ", also "); how != "" {
+		if r.Instead != nil {
+			how += ", or " + r.Instead.Text
+		}
 		sentences = append(sentences, "Use two commits, since only protection that is already deployed counts. First "+
-			strings.Join(collect.Distinct(first), ", also ")+", and let that deploy. Then make this change.")
+			how+", and let that deploy. Then make this change.")
 	}
-	return strings.Join(collect.Distinct(sentences), " ")
+	return prose.Join(" ", append(collect.Distinct(sentences), r.Caveat)...)
 }
 
 // calledFor returns the deletion at which to stop f. A marker stops only a
@@ -114,10 +121,7 @@ func (c *comparison) protect(f *fate) (protections []Protection, others []*fate)
 
 // remedy returns what can be done about f, given the protections that save its object.
 func (c *comparison) remedy(f *fate, protections []Protection) Remedy {
-	return Remedy{
-		Advice: advice(protections), Protections: protections,
-		Selector: c.selector(f.Node), EditSelector: c.editSelector(f.trigger), Edited: f.trigger.edit,
-	}
+	return Remedy{Protections: protections, Selector: c.selector(f.Node), EditSelector: c.editSelector(f.trigger), Edited: f.trigger.edit}
 }
 
 // instead returns the way to orphan an app's objects, if that is as good as the one marker.

@@ -132,13 +132,12 @@ type Loss struct {
 
 // Remedy is what can be done about a deletion.
 type Remedy struct {
-	// Advice says how to make the change without the harm, which takes all the Protections.
-	Advice      string
+	// Protections are all needed to make the change without the harm.
 	Protections []Protection
 	// Own is a sentence on the kind's own protection, if it has one. That is enough
-	// without the Protections, and Advice starts with it.
+	// without the Protections.
 	Own string
-	// Caveat is a sentence on what else it takes, if anything. Advice ends with it.
+	// Caveat is a sentence on what else it takes, if anything.
 	Caveat string
 	// Instead, if set, is enough in place of the one Protection.
 	Instead *Protection

@@ -42,7 +42,6 @@ func (c *comparison) weigh(f *fate) {
 		facts := c.before.Facts(f.Node)
 		if facts.Protect != "" {
 			loss.Own = fmt.Sprintf("To save %s, %s, and let that deploy before this change.", loss.Data, facts.Protect)
-			loss.Advice = loss.Own + " Or keep the object. " + loss.Advice
 		}
 		for _, other := range others {
 			loss.Also = append(loss.Also, c.otherCause(other))
@@ -72,11 +71,7 @@ func (c *comparison) loss(f *fate) (Loss, []*fate) {
 	loss := Loss{Node: f.Node, Cause: c.cause(f), Reason: f.Reason, End: c.step(f)}
 	protections, others := c.protect(f)
 	loss.Remedy = c.remedy(f, protections)
-	if loss.Instead = instead(f, protections); loss.Instead != nil {
-		either := *loss.Instead
-		either.Text = protections[0].Text + ", or " + either.Text
-		loss.Advice = advice([]Protection{either})
-	}
+	loss.Instead = instead(f, protections)
 	return loss, others
 }
 

@@ -38,7 +38,6 @@ func (c *comparison) weighSecrets(deleted []*fate) {
 			loss.Likelihood = loss.or(Likelihood{Certainty: Assumed})
 		}
 		loss.Caveat = "Whatever uses that data must go on getting the same value."
-		loss.Advice += " " + loss.Caveat
 		c.Losses = append(c.Losses, loss)
 		f.tell()
 	}

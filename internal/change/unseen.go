@@ -63,7 +63,7 @@ func (c *comparison) weighUninstalls() {
 // noteUnseen records an Unseen whose cause is an edit of app itself.
 func (c *comparison) noteUnseen(app *graph.App, cause Cause) {
 	u := Unseen{Node: c.subject(app), App: app, Cause: cause}
-	u.Advice = "Undo that edit, or first mark the live objects that hold data so that their deployer keeps them."
+	u.Protections = []Protection{{Text: "Undo that edit, or first mark the live objects that hold data so that their deployer keeps them."}}
 	if allowed := c.allowingApp(app); allowed != nil {
 		if u.Node != nil {
 			c.accept(u.Node, allowed)

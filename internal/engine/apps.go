@@ -41,9 +41,7 @@ func (e *Engine) Apps(ctx context.Context, in check.Input) ([]report.App, error)
 		if out.Depth > 0 {
 			out.Parent = parentOf(app).Name
 		}
-		if app.Place.File != "" {
-			locator.Want(locate.Spot{Place: app.Place}, &out.Location)
-		}
+		locator.Want(locate.Spot{Place: app.Place}, &out.Location)
 	}
 	locator.Finish()
 	return apps, nil

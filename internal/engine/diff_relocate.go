@@ -15,8 +15,7 @@ import (
 // altered maps each file that the merge edits or moves to its name in own.
 func Relocate(r *report.Report, merged, own fs.FS, altered map[string]string) {
 	var diffs memo.Map[string, []lcs.Diff]
-	// move reports whether the change has the location's very text.
-	move := func(l *report.Location) bool {
+	r.Move(func(l *report.Location) bool {
 		name, isAltered := altered[l.File]
 		if !isAltered {
 			return repo.Exists(own, l.File)
@@ -35,22 +34,7 @@ func Relocate(r *report.Report, merged, own fs.FS, altered map[string]string) {
 		}
 		l.File = name
 		return whole
-	}
-	for i := range r.Findings {
-		f := &r.Findings[i]
-		move(&f.Location)
-		for j := range f.Related {
-			move(&f.Related[j].Location)
-		}
-		for j := 0; f.Fix != nil && j < len(f.Fix.Replacements); j++ {
-			if !move(&f.Fix.Replacements[j].Location) {
-				f.Fix.Replacements = nil
-			}
-		}
-	}
-	for i := range r.Gaps {
-		move(&r.Gaps[i].Location)
-	}
+	})
 	sortFindings(r.Findings)
 }
 

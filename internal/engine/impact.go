@@ -40,18 +40,18 @@ func describeEffects(g *graph.Graph, effects []deletion.Effect) []report.Effect 
 	out := make([]report.Effect, len(effects))
 	index := map[*graph.Node]int{}
 	for i, e := range effects {
-		cause, caused := index[e.Cause]
-		if index[e.Node] = i; !caused {
-			cause = -1
-		}
 		if e.Retained != "" {
 			e.Data = ""
 		}
 		unknown := unknowns(g, e)
 		out[i] = report.Effect{
-			Object: identify(e.Node), Outcome: report.Outcome(e.Outcome), Reason: explain(e, unknown),
-			Cause: cause, Data: e.Data, Race: e.Race, Incomplete: unknown != "",
+			Object: identify(e.Node), Outcome: e.Outcome, Reason: explain(e, unknown),
+			Parent: -1, Data: e.Data, Race: e.Race, Incomplete: unknown != "",
 		}
+		if parent, caused := index[e.Cause]; caused {
+			out[i].Cause, out[i].Parent = out[parent].Object, parent
+		}
+		index[e.Node] = i
 	}
 	return out
 }

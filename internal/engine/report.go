@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/prunelint/prunelint/internal/check"
 	"github.com/prunelint/prunelint/internal/collect"
@@ -34,7 +33,7 @@ func (e *Engine) reportFindings(x *check.State, refusal func(*lint.Result) strin
 func (e *Engine) describe(x *check.State, findings []*lint.Result, refusal func(*lint.Result) string) []report.Finding {
 	src := x.Texts
 	all := fold(src, findings)
-	out, renamed := make([]report.Finding, len(all)), make([]string, len(all))
+	out := make([]report.Finding, len(all))
 	locator, planner := src.Locator(), fix.NewPlanner(x)
 	for i, f := range all {
 		out[i] = unlocated(f.Result)
@@ -47,7 +46,7 @@ func (e *Engine) describe(x *check.State, findings []*lint.Result, refusal func(
 		if f.Rule.Pack == lint.Change { // whose objects are those of the base
 			locator.Want(f.spot, &out[i].Location)
 		} else {
-			locator.WantWithRenaming(f.spot, &out[i].Location, f.Node, &renamed[i])
+			locator.WantWithRenaming(f.spot, &out[i].Location, f.Node, &out[i].Message)
 		}
 		for j, related := range f.Related {
 			locator.Want(src.Spot(related.Site), &out[i].Related[j].Location)
@@ -72,9 +71,6 @@ func (e *Engine) describe(x *check.State, findings []*lint.Result, refusal func(
 		}
 	}
 	locator.Finish()
-	for i, why := range renamed {
-		out[i].Message = strings.TrimSpace(out[i].Message + " " + why)
-	}
 	sortFindings(out)
 	fingerprint(out)
 	return out
@@ -84,7 +80,7 @@ func (e *Engine) describe(x *check.State, findings []*lint.Result, refusal func(
 // so it offers no fix.
 func unlocated(f *lint.Result) report.Finding {
 	out := report.Finding{Rule: f.Rule.Name, Severity: f.Severity, Message: f.Message, Remedy: f.Remedy, Object: identify(f.Node), From: from(f.Node)}
-	out.Toll, out.Deletion = f.Toll, describeDeletion(f.Deletion)
+	out.Toll, out.Deletion = f.Toll, f.Deletion
 	for _, related := range f.Related {
 		out.Related = append(out.Related, report.Related{Message: related.Message, Object: identify(related.Node)})
 	}

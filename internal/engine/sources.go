@@ -41,7 +41,7 @@ func (e *Engine) sources(g *graph.Graph, texts *locate.Texts, scope *check.Scope
 	}
 	locator.Finish()
 	slices.SortStableFunc(sources, func(a, b report.Source) int { return compareLocations(a.Locations[0], b.Locations[0]) })
-	return report.JoinSources(nil, sources)
+	return report.JoinSources(sources)
 }
 
 // sourcesOfChange returns the sources of both sides, those of one side alone first.

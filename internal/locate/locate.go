@@ -3,6 +3,7 @@ package locate
 import (
 	"bytes"
 	"cmp"
+	"strings"
 	"sync"
 
 	"github.com/prunelint/prunelint/internal/collect"
@@ -54,21 +55,23 @@ type Locator struct {
 type wanted struct {
 	Spot
 	into *report.Location
-	// renaming, if there is a node, is for the sentence on its name.
-	node     *graph.Node
-	renaming *string
+	// message, if there is a node, gets the sentence on its name.
+	node    *graph.Node
+	message *string
 }
 
 // Locator returns one that has been asked for nothing yet.
 func (s *Texts) Locator() *Locator { return &Locator{texts: s} }
 
-// Want asks for into to be filled in by Finish.
+// Want asks for into to be filled in by Finish. It stays empty if the spot has no file.
 func (l *Locator) Want(at Spot, into *report.Location) { l.WantWithRenaming(at, into, nil, nil) }
 
-// WantWithRenaming also asks for a sentence on why n, which may be nil, has another
-// name than its manifest shows. There is one only if the spot is in that file.
-func (l *Locator) WantWithRenaming(at Spot, into *report.Location, n *graph.Node, renaming *string) {
-	l.wanted = append(l.wanted, wanted{at, into, n, renaming})
+// WantWithRenaming also asks that message end on why n, which may be nil, has another
+// name than its manifest shows. That is said only if the spot is in that file.
+func (l *Locator) WantWithRenaming(at Spot, into *report.Location, n *graph.Node, message *string) {
+	if at.File != "" {
+		l.wanted = append(l.wanted, wanted{at, into, n, message})
+	}
 }
 
 // Finish fills in all that was asked for.
@@ -81,7 +84,7 @@ func (l *Locator) locateIn(file string, wants []wanted) {
 	data, err := l.texts.Read(file)
 	if err != nil || helm.IsArchive(file) {
 		for _, w := range wants {
-			*w.into = report.Location{File: file, Line: 1, Column: 1, EndLine: 1, EndColumn: 1}
+			*w.into = report.StartOf(file)
 		}
 		return
 	}
@@ -90,7 +93,7 @@ func (l *Locator) locateIn(file string, wants []wanted) {
 	template := sync.OnceValue(func() *helm.Template { return helm.ScanTemplate(data) })
 	for _, w := range wants {
 		if n := w.node; n != nil && n.Origin.Form == object.Written && n.Origin.File == file && n.Origin.Line == 0 {
-			*w.renaming = renaming(n, parsed)
+			*w.message = strings.TrimSpace(*w.message + " " + renaming(n, parsed))
 		}
 		var span yamlfile.Span
 		if w.template {

@@ -32,10 +32,7 @@ type App struct {
 // it, as text or JSON.
 func WriteApps(w io.Writer, format Format, apps []App, opts Options) error {
 	if format == JSON {
-		return startDocument(w, "apps", apps, func(app App) App {
-			app.Location, app.Gaps, app.Faults = app.Location.json(), jsonGaps(app.Gaps), jsonGaps(app.Faults)
-			return app
-		}).endDocument()
+		return startDocument(w, "apps", apps, itself).endDocument()
 	}
 	p := newPrinter(w, opts)
 	for _, tree := range subtrees(apps) {

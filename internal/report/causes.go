@@ -12,29 +12,6 @@ import (
 	"github.com/prunelint/prunelint/internal/prose"
 )
 
-// Deletion is what a plan needs of a finding that a selector can accept.
-type Deletion struct {
-	// Edit is a clause that says what the change does to start it.
-	Edit string
-	// Selector accepts this deletion, and EditSelector all that follows from the edit.
-	Selector, EditSelector string
-	// Own is a sentence on the kind's own protection, if it has one, which makes the steps needless.
-	Own string
-	// Steps are all needed, unless Instead, which may be empty, is taken.
-	Steps   []Step
-	Instead Step
-}
-
-// Step is one thing to do about a deletion.
-type Step struct {
-	// Text is a sentence. If the step has a Target, that follows Text, and Rest ends the sentence.
-	Text, Target, Rest string
-	// Paste is a line of YAML, or empty.
-	Paste string
-	// Earlier is set if the step must be deployed before the change.
-	Earlier bool
-}
-
 // cause is the deletions that one edit brings about, in whichever clusters, the worst first.
 type cause []*Finding
 
@@ -53,7 +30,7 @@ func causes(findings []*Finding) (groups []cause, others []*Finding) {
 		}
 		deletions = append(deletions, f)
 		if _, direct := f.ownEdit(); !direct {
-			reaches[f.Deletion.Edit] = true
+			reaches[f.Deletion.Edited] = true
 		}
 	}
 	type key struct {
@@ -62,7 +39,7 @@ func causes(findings []*Finding) (groups []cause, others []*Finding) {
 		isNote     bool
 	}
 	for _, group := range collect.GroupBy(deletions, func(f *Finding) key {
-		k := key{f.Location.File, f.Deletion.Edit, f.Location.Line, f.Severity == lint.Note}
+		k := key{f.Location.File, f.Deletion.Edited, f.Location.Line, f.Severity == lint.Note}
 		if !reaches[k.edit] { // objects that one line drops alike have one cause
 			k.edit, _ = f.ownEdit()
 		}
@@ -78,7 +55,7 @@ func causes(findings []*Finding) (groups []cause, others []*Finding) {
 
 // ownEdit returns the edit without its subject, if that is the finding's own object.
 func (f *Finding) ownEdit() (rest string, ok bool) {
-	return strings.CutPrefix(f.Deletion.Edit, f.Object.String()+" ")
+	return strings.CutPrefix(f.Deletion.Edited, f.Object.String()+" ")
 }
 
 func (c cause) objects() []string {
@@ -104,13 +81,13 @@ func (c cause) from() string {
 }
 
 func (c cause) oneEdit() bool {
-	return !slices.ContainsFunc(c, func(f *Finding) bool { return f.Deletion.Edit != c[0].Deletion.Edit })
+	return !slices.ContainsFunc(c, func(f *Finding) bool { return f.Deletion.Edited != c[0].Deletion.Edited })
 }
 
 // edit is a clause that says what the change does.
 func (c cause) edit() string {
 	if c.oneEdit() {
-		return c[0].Deletion.Edit
+		return c[0].Deletion.Edited
 	}
 	rest, _ := c[0].ownEdit()
 	return "Each of " + count(len(c.objects()), "object") + " " + rest
@@ -130,7 +107,7 @@ func (c cause) story() (headline string, victims []string) {
 	for _, group := range alike {
 		edit, _ := group[0].ownEdit()
 		own := slices.DeleteFunc(sentences(group[0].sized()), func(sentence string) bool {
-			return slices.Contains(shared, sentence) || sentence == "It "+edit+"." || strings.HasSuffix(sentence, " "+group[0].Deletion.Edit+".")
+			return slices.Contains(shared, sentence) || sentence == "It "+edit+"." || strings.HasSuffix(sentence, " "+group[0].Deletion.Edited+".")
 		})
 		if label, names := cause(group).clusters(); names != everywhere && names != "" {
 			own = append(own, "In "+label+" "+names+".")
@@ -148,7 +125,7 @@ func (c cause) story() (headline string, victims []string) {
 			headline = strings.TrimSuffix(headline, ".") + strings.TrimPrefix(said, rest)
 		case ofEach:
 			headline += " Each of these " + said
-		case !strings.Contains(sentence, c[0].Deletion.Edit):
+		case !strings.Contains(sentence, c[0].Deletion.Edited):
 			headline += " " + sentence
 		}
 	}
@@ -169,7 +146,7 @@ func (c cause) related() (list []Related) {
 	told := c.objects()
 	for _, f := range c {
 		for _, r := range f.Related {
-			repeats := r.Message == f.Deletion.Edit || (r.Location == f.Location || len(told) > 1) && slices.Contains(told, r.Object.String())
+			repeats := r.Message == f.Deletion.Edited || (r.Location == f.Location || len(told) > 1) && slices.Contains(told, r.Object.String())
 			if !repeats && (r.Location != f.Location || !strings.Contains(f.Message, r.Message+".")) {
 				list = append(list, r)
 			}

@@ -13,7 +13,9 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 
 	"github.com/prunelint/prunelint/internal/change"
+	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/object"
 )
 
 var attacks = []string{
@@ -39,19 +41,21 @@ func hostileTexts() []string {
 
 // hostileReports have text in every field that a manifest or a file name can reach: diff's, and lint's.
 func hostileReports(text string) []*Report {
-	at, object := Location{text, 1, 2, 1, 4, text}, Object{text, text, text, text}
+	at, victim := Location{text, 1, 2, 1, 4, text}, Object{text, text, text, text}
 	f := Finding{
-		Rule: "rule", Severity: lint.Error, Fingerprint: "f", Message: text, Remedy: text, Apps: []string{text, text}, Clusters: []string{text}, Object: object, Location: at,
-		Related: []Related{{text, object, at}, {Message: text}}, Fix: &Fix{Title: text, Risk: text},
+		Rule: "rule", Severity: lint.Error, Fingerprint: "f", Message: text, Remedy: text, Apps: []string{text, text}, Clusters: []string{text}, Object: victim, Location: at,
+		Related: []Related{{text, victim, at}, {Message: text}}, Fix: &Fix{Title: text, Risk: text},
 	}
 	refused, lost := f, f
 	refused.NoFix = text
-	step := Step{Text: "Set this in", Target: text, Rest: text, Paste: text, Earlier: true}
+	node := &graph.Node{Object: object.Object{ID: object.ID{GroupKind: object.GroupKind{Kind: "Kind"}, Name: text}}}
+	edit := object.Set(object.At(text, "key"), object.String(strings.ToValidUTF8(text, "")))
+	protection := change.Protection{Node: node, Text: "mark " + node.String() + text, Edits: []object.Edit{edit}}
 	lost.Toll, lost.Related = change.Toll{Harm: change.Volumes, Count: 1}, nil
-	lost.Deletion = &Deletion{Edit: "the edit " + text, Own: text, Selector: text, EditSelector: text, Steps: []Step{step}, Instead: step}
+	lost.Deletion = &change.Remedy{Edited: "the edit " + text, Own: text, Selector: text, EditSelector: text, Protections: []change.Protection{protection}, Instead: &protection}
 	other := lost
 	other.Object.Name += "2"
-	entries, gaps := []Entry{{object, text, text, text, ""}}, []Gap{{text, at}, {Reason: text}}
+	entries, gaps := []Entry{{victim, text, text, text, ""}}, []Gap{{text, at}, {Reason: text}}
 	return []*Report{
 		{Findings: []Finding{f, refused, lost, other}, Gaps: gaps, Change: &Change{
 			Base: text, Notices: []string{text}, Harmless: entries, Unknown: entries, Unmanaged: entries, Accepted: entries,

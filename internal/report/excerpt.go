@@ -27,11 +27,7 @@ const (
 func (l Location) excerpt() (text, marks string) {
 	line := []rune(strings.TrimRight(l.Excerpt, " \t\r\n"))
 	start, end := min(l.Column-1, len(line)), min(l.EndColumn-1, len(line))
-	if l.Column == 0 {
-		start = len(l.Excerpt) - len(strings.TrimLeft(l.Excerpt, " \t"))
-		start = min(start, len(line))
-	}
-	if l.Column == 0 || l.EndLine > l.Line {
+	if l.EndLine > l.Line {
 		end = len(line)
 	}
 	elided := func(i int) int { return utf8.RuneCountInString(Elide(string(line[:i]))) }

@@ -17,7 +17,7 @@ func TestExcerpt(t *testing.T) {
 		"combining":         {"e\u0301: b", 5, 1, 6, "e\u0301: b", "   ^"},
 		"control":           {"\x1b: b", 4, 1, 5, "<U+001B>: b", gap(10) + "^"},
 		"several lines":     {"a: [b,", 4, 2, 2, "a: [b,", "   ^^^"},
-		"no column":         {"  a: b\r", 0, 0, 0, "  a: b", "  ^^^^"},
+		"carriage return":   {"  a: b\r", 3, 1, 8, "  a: b", "  ^^^^"},
 		"past the end":      {"a:", 9, 1, 12, "a:", "  ^"},
 		"long, mark early":  {"a: " + x(500), 1, 1, 2, "a: " + x(97) + "…", "^"},
 		"long, mark within": {x(500) + "name" + x(500), 501, 1, 505, "…" + x(30) + "name" + x(66) + "…", gap(31) + "^^^^"},

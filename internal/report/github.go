@@ -7,7 +7,6 @@ import (
 
 	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/lint"
-	"github.com/prunelint/prunelint/internal/prose"
 )
 
 var (
@@ -52,7 +51,7 @@ func (f *Finding) annotationLines() []string {
 		lines = append(lines, label+": "+names)
 	}
 	for _, related := range f.Related[:min(len(f.Related), listed)] {
-		lines = append(lines, "see: "+prose.Join(": ", related.Location.String(), related.text()))
+		lines = append(lines, "see: "+related.placed())
 	}
 	if label, text := f.fixStatus(); text != "" {
 		lines = append(lines, label+": "+text)
@@ -65,7 +64,6 @@ func (p *printer) annotation(level, title string, at Location, lines ...string) 
 	if at.File != "" {
 		// The log shows an annotation's message and none of its properties.
 		lines = append(lines, "at "+at.String())
-		at = at.complete()
 		properties = fmt.Sprintf("file=%s,line=%d,endLine=%d,", commandProperty.Replace(Plain(at.File)), at.Line, at.EndLine)
 		if at.Line == at.EndLine { // GitHub takes columns on one line only
 			properties += fmt.Sprintf("col=%d,endColumn=%d,", at.Column, at.EndColumn)

@@ -47,7 +47,7 @@ func writeGitLab(w io.Writer, r *Report, opts Options) error {
 
 func newGitLabIssue(text, check, fingerprint string, severity lint.Severity, at Location) gitLabIssue {
 	issue := gitLabIssue{Description: Plain(text), CheckName: check, Fingerprint: fingerprint, Severity: gitLabSeverity[severity]}
-	issue.Location.Path = cmp.Or(at.File, ".")
-	issue.Location.Lines.Begin = at.complete().Line
+	at = cmp.Or(at, StartOf("."))
+	issue.Location.Path, issue.Location.Lines.Begin = at.File, at.Line
 	return issue
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/prunelint/prunelint/internal/collect"
+	"github.com/prunelint/prunelint/internal/deletion"
 )
 
 // Mermaid is the format that draws an Impact as a flowchart.
@@ -24,25 +25,23 @@ type Impact struct {
 	Incomplete bool
 }
 
-// Outcome is deleted, kept, left, stuck or unknown.
-type Outcome string
-
 // outcomes are in the order in which they are counted.
-var outcomes = []Outcome{"deleted", "stuck", "unknown", "left", "kept"}
+var outcomes = []deletion.Outcome{deletion.Deleted, deletion.Stuck, deletion.Unknown, deletion.Left, deletion.Kept}
 
 // Effect is what becomes of one object.
 type Effect struct {
-	Object  Object
-	Outcome Outcome
-	Reason  string
-	// Cause is the index of the effect that leads to this one, or -1.
-	Cause int
+	Object  Object           `json:"object"`
+	Outcome deletion.Outcome `json:"outcome"`
+	Reason  string           `json:"reason"`
+	// Cause is the object whose effect leads to this one, and Parent that effect's index or -1.
+	Cause  Object `json:"cause,omitzero"`
+	Parent int    `json:"-"`
 	// Data names the data that goes with the object.
-	Data string
+	Data string `json:"data,omitempty"`
 	// Race is set when timing decides, and Outcome is the worse result.
-	Race bool
+	Race bool `json:"race,omitempty"`
 	// Incomplete is set when more may go with the object than the input shows.
-	Incomplete bool
+	Incomplete bool `json:"-"`
 }
 
 // WriteImpact writes an impact as Text, JSON or Mermaid.
@@ -58,22 +57,8 @@ func WriteImpact(w io.Writer, format Format, impact *Impact, opts Options) error
 }
 
 func writeImpactJSON(w io.Writer, impact *Impact) error {
-	type jsonEffect struct {
-		Object  Object  `json:"object"`
-		Outcome Outcome `json:"outcome"`
-		Reason  string  `json:"reason"`
-		Cause   Object  `json:"cause,omitzero"`
-		Data    string  `json:"data,omitempty"`
-		Race    bool    `json:"race,omitempty"`
-	}
-	out := startDocument(w, "effects", impact.Effects, func(e Effect) jsonEffect {
-		effect := jsonEffect{Object: e.Object, Outcome: e.Outcome, Reason: e.Reason, Data: e.Data, Race: e.Race}
-		if e.Cause >= 0 {
-			effect.Cause = impact.Effects[e.Cause].Object
-		}
-		return effect
-	})
-	out.field("gaps", jsonGaps(impact.Gaps))
+	out := startDocument(w, "effects", impact.Effects, itself)
+	out.field("gaps", notNull(impact.Gaps))
 	if impact.Incomplete {
 		out.field("incomplete", true)
 	}
@@ -101,10 +86,10 @@ func (e *Effect) urgency() int {
 	if e.Data != "" {
 		return 3
 	}
-	if e.Incomplete && e.Outcome == "deleted" {
+	if e.Incomplete && e.Outcome == deletion.Deleted {
 		return 1
 	}
-	return map[Outcome]int{"stuck": 2, "unknown": 1, "left": 1}[e.Outcome]
+	return map[deletion.Outcome]int{deletion.Stuck: 2, deletion.Unknown: 1, deletion.Left: 1}[e.Outcome]
 }
 
 // tree returns the roots of the tree of causes. Branches that lead to data come
@@ -117,8 +102,8 @@ func (impact *Impact) tree() []*branch {
 		b.Effect = &impact.Effects[i]
 		b.urgency = max(b.urgency, b.Effect.urgency())
 		b.arrange()
-		if b.Cause >= 0 {
-			parent = &branches[b.Cause]
+		if b.Parent >= 0 {
+			parent = &branches[b.Parent]
 		}
 		parent.children, parent.urgency = append(parent.children, b), max(parent.urgency, b.urgency)
 	}

@@ -5,9 +5,11 @@ import (
 	"io"
 	"strings"
 	"unicode"
+
+	"github.com/prunelint/prunelint/internal/deletion"
 )
 
-var mermaidFills = map[Outcome]string{"deleted": "#fdd", "stuck": "#fea", "unknown": "#eee", "left": "#def", "kept": "#dfd"}
+var mermaidFills = map[deletion.Outcome]string{"deleted": "#fdd", "stuck": "#fea", "unknown": "#eee", "left": "#def", "kept": "#dfd"}
 
 func writeImpactMermaid(w io.Writer, impact *Impact) error {
 	p := newPrinter(w, Options{})

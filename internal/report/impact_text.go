@@ -6,10 +6,11 @@ import (
 	"slices"
 
 	"github.com/prunelint/prunelint/internal/collect"
+	"github.com/prunelint/prunelint/internal/deletion"
 	"github.com/prunelint/prunelint/internal/prose"
 )
 
-var outcomeStyles = map[Outcome]style{"deleted": red, "stuck": yellow, "unknown": yellow, "left": yellow, "kept": green}
+var outcomeStyles = map[deletion.Outcome]style{"deleted": red, "stuck": yellow, "unknown": yellow, "left": yellow, "kept": green}
 
 func writeImpactText(w io.Writer, impact *Impact, opts Options) error {
 	p := newPrinter(w, opts)
@@ -18,7 +19,7 @@ func writeImpactText(w io.Writer, impact *Impact, opts Options) error {
 	for _, e := range impact.Effects {
 		switch {
 		case e.Data == "":
-		case e.Outcome == "deleted":
+		case e.Outcome == deletion.Deleted:
 			lost = append(lost, e)
 		default:
 			atRisk = append(atRisk, e)
@@ -70,14 +71,14 @@ func (p *printer) branch(b *branch, own, below string, depth int) {
 }
 
 func (impact *Impact) closing(losesData bool) string {
-	counts, races := map[Outcome]int{}, 0
+	counts, races := map[deletion.Outcome]int{}, 0
 	for _, e := range impact.Effects {
 		counts[e.Outcome]++
 		if e.Race {
 			races++
 		}
 	}
-	parts := collect.Map(outcomes, func(outcome Outcome) string { return stateIfAny(counts[outcome], string(outcome)) })
+	parts := collect.Map(outcomes, func(outcome deletion.Outcome) string { return stateIfAny(counts[outcome], string(outcome)) })
 	sentences := []string{cmp.Or(prose.Join(", ", parts...), "No known object is affected") + "."}
 	if races > 0 {
 		sentences = append(sentences, "Timing decides "+count(races, "outcome")+".")

@@ -46,7 +46,7 @@ type jsonChange struct {
 
 func writeReportJSON(w io.Writer, r *Report, _ Options) error {
 	out := startDocument(w, "findings", r.Findings, jsonFindingOf)
-	out.field("gaps", jsonGaps(r.Gaps))
+	out.field("gaps", notNull(r.Gaps))
 	if c := r.Change; c != nil {
 		out.field("change", jsonChange{c.Base, notNull(c.Notices), notNull(c.Harmless), notNull(c.Unknown), notNull(c.Unmanaged), notNull(c.Accepted), notNull(r.plan())})
 	}
@@ -61,8 +61,7 @@ func jsonFindingOf(f Finding) jsonFinding {
 	out := jsonFinding{
 		Rule: f.Rule, Severity: f.Severity.String(), Message: join(f.Message, f.Remedy, f.whyNotFixed()), Fingerprint: f.Fingerprint,
 		Apps: notNull(f.Apps), Clusters: notNull(f.Clusters),
-		Object: f.Object, Location: f.Location.json(), From: f.From,
-		Related: collect.Map(f.Related, func(r Related) Related { return Related{r.Message, r.Object, r.Location.json()} }),
+		Object: f.Object, Location: f.Location, From: f.From, Related: notNull(f.Related),
 	}
 	if f.hasFix() {
 		out.Fix = &jsonFix{f.Fix.Title, f.Fix.Risk == ""}
@@ -70,17 +69,7 @@ func jsonFindingOf(f Finding) jsonFinding {
 	return out
 }
 
-// json gives a place in a file all four bounds, and leaves no place at zero.
-func (l Location) json() Location {
-	if l.File == "" {
-		return Location{}
-	}
-	return l.complete()
-}
-
-func jsonGaps(gaps []Gap) []Gap {
-	return collect.Map(gaps, func(gap Gap) Gap { return Gap{gap.Reason, gap.Location.json()} })
-}
+func itself[T any](item T) T { return item }
 
 func notNull[T any](items []T) []T {
 	if items == nil {

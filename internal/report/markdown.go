@@ -37,10 +37,10 @@ func markdownFindings(b *strings.Builder, r *Report, opts Options) {
 	heading, _ := r.verdict(opts)
 	fmt.Fprintf(b, "%s\n### prunelint: %s\n\n", markdownMarker, heading)
 	markdownList(b, findingsShare, fold(worstFirst(r.shown(opts))), func(entry []*Finding) string {
-		return markdownFinding(entry[0], entry[1:], entry[0].listsAll())
+		return findingItem(entry, entry[0].listsAll()).markdown()
 	})
 	markdownSection(b, opts.fixed()+" "+count(len(r.Fixed), "finding"), false, listShare, groupFixed(r.Fixed), func(group []Finding) string {
-		return markdownPlaced(Location{File: group[0].Location.File}, fixedText(group))
+		return markdownPlaced(group[0].Location.File, fixedText(group))
 	})
 	markdownGaps(b, r.Gaps, true)
 	rules := r.byRule()
@@ -51,7 +51,7 @@ func markdownFindings(b *strings.Builder, r *Report, opts Options) {
 
 func markdownGaps(b *strings.Builder, all []Gap, open bool) {
 	markdownSection(b, "Not checked ("+count(len(all), "gap")+")", open, listShare, groupGaps(all, len(all) > listed), func(group []Gap) string {
-		item := markdownPlaced(group[0].Location, group[0].Reason)
+		item := markdownPlaced(group[0].Location.String(), group[0].Reason)
 		if len(group) > 1 {
 			item += "\n  - " + markdownText(likeGaps(group))
 		}
@@ -63,11 +63,11 @@ func markdownText(s string) string { return inMarkdown(clip(s, textLimit)) }
 
 // markdownPlaced starts a list item with a place. Without one it starts with a
 // word of ours, since text at the start of an item could open a block.
-func markdownPlaced(at Location, text string) string {
-	if at.File == "" {
+func markdownPlaced(at, text string) string {
+	if at == "" {
 		return "In the input: " + markdownText(text)
 	}
-	return markdownCode(clip(at.String(), textLimit)) + ": " + markdownText(text)
+	return markdownCode(clip(at, textLimit)) + ": " + markdownText(text)
 }
 
 // markdownSection writes a list that the reader can fold away, unless it is empty.

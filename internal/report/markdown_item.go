@@ -7,98 +7,68 @@ import (
 	"github.com/prunelint/prunelint/internal/collect"
 )
 
-func markdownFinding(f *Finding, folded []*Finding, all bool) string {
-	item := newMarkdownItem(f, f.headline(), string(f.Rule))
-	item.detail("from", f.From.String())
-	item.remedy(f.remedy())
-	item.see(f.Related)
-	if len(f.Related) > listed {
-		item.add("  - and " + count(len(f.Related)-listed, "more related place"))
+// markdownItem is the lines of an item in a list.
+type markdownItem struct{ lines []string }
+
+func (it item) markdown() string {
+	f, m := it.first, &markdownItem{}
+	head := fmt.Sprintf("**%s** %s", f.Severity, markdownCode(it.rules))
+	if f.Location.File != "" {
+		head += " at " + markdownCode(clip(f.Location.String(), textLimit))
 	}
-	item.detail("apps", f.apps())
-	item.detail(f.clusters())
-	item.detail(f.fixStatus())
-	if len(folded) > 0 {
-		item.add("  - **" + f.moreOf(folded) + ":**")
+	m.add(head + ": " + markdownText(it.headline))
+	room := entryLimit / 2 // the rest is the details'
+	for i, victim := range it.victims {
+		if room -= len(victim); room < 0 {
+			m.labelled("lost", fmt.Sprintf("%d more, which the text report lists", len(it.victims)-i))
+			break
+		}
+		m.labelled("lost", markdownText(victim))
 	}
-	for i, other := range folded {
-		if !all && i == listed {
-			item.add(fmt.Sprintf("    - and %d more", len(folded)-i))
+	for _, d := range it.details {
+		m.detail(d)
+	}
+	if len(it.folded) > 0 {
+		m.labelled(f.moreOf(it.folded), "")
+	}
+	for i, other := range it.folded {
+		if !it.all && i == listed {
+			m.add(fmt.Sprintf("    - and %d more", len(it.folded)-i))
 			break
 		}
 		spot := other.spot()
 		if other.From.File != "" { // at the start of an item, a file's name could open a block
 			spot = markdownCode(clip(spot, textLimit))
 		}
-		item.add("    - " + spot + ": " + markdownText(other.beside(f)))
+		m.add("    - " + spot + ": " + markdownText(other.beside(f)))
 	}
-	return item.String()
+	return m.String()
 }
 
-func markdownCause(c cause) string {
-	headline, victims := c.story()
-	item := newMarkdownItem(c[0], headline, c.rules())
-	item.detail(c.clusters())
-	room := entryLimit / 2 // the rest is the remedy's
-	for i, victim := range victims {
-		if room -= len(victim); room < 0 {
-			item.detail("lost", fmt.Sprintf("%d more, which the text report lists", len(victims)-i))
-			break
-		}
-		item.add("  - **lost:** " + markdownText(victim))
-	}
-	item.see(c.related())
-	item.detail("from", c.from())
-	for _, r := range c.remedies() {
-		item.remedy(r)
-	}
-	text, pastes := c.acceptance()
-	item.detail("if it is meant", text)
-	item.paste("    ", pastes...)
-	return item.String()
-}
-
-// markdownItem is the lines of a finding or a cause in a list.
-type markdownItem struct{ lines []string }
-
-func newMarkdownItem(f *Finding, headline, rules string) *markdownItem {
-	head := fmt.Sprintf("**%s** %s", f.Severity, markdownCode(rules))
-	if f.Location.File != "" {
-		head += " at " + markdownCode(clip(f.Location.String(), textLimit))
-	}
-	return &markdownItem{[]string{head + ": " + markdownText(headline)}}
-}
-
-// add takes a line that is escaped already.
+// add and labelled take text that is escaped already.
 func (m *markdownItem) add(line string) { m.lines = append(m.lines, line) }
 
-// detail adds a labelled line, unless it has no text.
-func (m *markdownItem) detail(label, text string) {
-	if text = markdownText(text); text != "" {
-		m.add("  - **" + label + ":** " + text)
-	}
-}
+func (m *markdownItem) labelled(label, text string) { m.add(join("  - **"+label+":**", text)) }
 
-// see adds the first few related places.
-func (m *markdownItem) see(related []Related) {
-	for _, r := range related[:min(len(related), listed)] {
-		if r.Location.File == "" {
-			m.detail("see", r.text())
-		} else {
-			m.add("  - **see:** " + markdownPlaced(r.Location, r.text()))
+func (m *markdownItem) detail(d detail) {
+	if text := markdownText(d.text); text != "" || len(d.steps) > 0 {
+		m.labelled(d.label, text)
+	}
+	for i, r := range d.places {
+		if i == listed {
+			m.add("  - and " + count(len(d.places)-i, "more related place"))
+			break
 		}
+		m.labelled(d.label, markdownPlaced(r.Location.String(), r.text()))
 	}
-}
-
-func (m *markdownItem) remedy(r remedy) {
-	if r.lead != "" || len(r.steps) > 0 {
-		m.add(join("  - **"+r.label+":**", markdownText(r.lead)))
-	}
-	for _, step := range r.steps {
+	for _, step := range d.steps {
 		head := "    " + step.number
 		if m.add(head + markdownText(step.text)); step.paste != "" {
 			m.paste(strings.Repeat(" ", len(head)), step.paste)
 		}
+	}
+	if len(d.pastes) > 0 {
+		m.paste("    ", d.pastes...)
 	}
 }
 

@@ -22,10 +22,9 @@ func (r *Report) Merge(other *Report) {
 	}
 }
 
-// RenameFiles replaces the file of every location.
-func (r *Report) RenameFiles(rename func(file string) string) {
-	var renamed memo.Map[string, string]
-	move := func(l *Location) { l.File = renamed.Get(l.File, func() string { return rename(l.File) }) }
+// Move passes the location of each finding and gap to move, which reports whether
+// the very same text stands at the new one. If not, a fix loses its replacements.
+func (r *Report) Move(move func(*Location) (same bool)) {
 	for _, findings := range [][]Finding{r.Findings, r.Fixed} {
 		for i := range findings {
 			f := &findings[i]
@@ -34,16 +33,28 @@ func (r *Report) RenameFiles(rename func(file string) string) {
 				move(&f.Related[j].Location)
 			}
 			for j := 0; f.Fix != nil && j < len(f.Fix.Replacements); j++ {
-				move(&f.Fix.Replacements[j].Location)
+				if !move(&f.Fix.Replacements[j].Location) {
+					f.Fix.Replacements = nil
+				}
 			}
-		}
-	}
-	for _, source := range r.Sources {
-		for i := range source.Locations {
-			move(&source.Locations[i])
 		}
 	}
 	for i := range r.Gaps {
 		move(&r.Gaps[i].Location)
+	}
+}
+
+// RenameFiles replaces the file of every location.
+func (r *Report) RenameFiles(rename func(file string) string) {
+	var renamed memo.Map[string, string]
+	move := func(l *Location) bool {
+		l.File = renamed.Get(l.File, func() string { return rename(l.File) })
+		return true
+	}
+	r.Move(move)
+	for _, source := range r.Sources {
+		for i := range source.Locations {
+			move(&source.Locations[i])
+		}
 	}
 }

@@ -31,9 +31,11 @@ func markdownPlan(b *strings.Builder, r *Report, opts Options) {
 		return []string{"**" + row.severity.String() + "**", cell(row.cause), row.effect}
 	})
 
-	markdownSection(b, "What is lost, and how to keep or accept it ("+count(len(groups), "cause")+")", false, findingsShare/3*2, groups, markdownCause)
+	markdownSection(b, "What is lost, and how to keep or accept it ("+count(len(groups), "cause")+")", false, findingsShare/3*2, groups, func(c cause) string {
+		return c.item().markdown()
+	})
 	markdownSection(b, count(len(others), "other finding"), false, findingsShare/3, entries, func(entry []*Finding) string {
-		return markdownFinding(entry[0], entry[1:], true)
+		return findingItem(entry, true).markdown()
 	})
 	for _, l := range r.Change.lists() {
 		markdownSection(b, l.heading, false, listShare, l.entries, func(e Entry) string {
@@ -41,12 +43,6 @@ func markdownPlan(b *strings.Builder, r *Report, opts Options) {
 		})
 	}
 	markdownGaps(b, r.listedGaps(Options{}), false)
-	if r.Change.Base != "" {
-		fmt.Fprintf(b, "Compared with %s.\n", markdownCode(clip(r.Change.Base, 100)))
-	}
-	if len(r.Change.Notices) > 0 {
-		b.WriteString("Note: " + markdownText(strings.Join(r.Change.Notices, " ")) + "\n")
-	}
 }
 
 type causeRow struct {

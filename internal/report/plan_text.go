@@ -5,10 +5,10 @@ func (p *printer) plan(r *Report) {
 	p.verdict(r)
 	groups, others := causes(r.shown(p.opts))
 	for _, c := range groups {
-		p.cause(c)
+		p.item(c.item())
 	}
 	for _, entry := range fold(others) {
-		p.finding(entry[0], entry[1:], true)
+		p.item(findingItem(entry, true))
 	}
 	p.lists(r.Change)
 }
@@ -37,29 +37,4 @@ func (p *printer) lists(c *Change) {
 		}
 		p.line()
 	}
-}
-
-// cause prints deletions under their edit. Lines to paste are never wrapped.
-func (p *printer) cause(c cause) {
-	const margin, inset = "  ", "    "
-	headline, victims := c.story()
-	p.head(c[0], headline, c.rules())
-	for _, victim := range victims {
-		p.sentence(margin+"- ", victim, len(inset))
-	}
-	related := c.related()
-	p.list(false, len(related), inset, func(i int) { p.detail(margin, "see", related[i].placed()) })
-	label, names := c.clusters()
-	p.detail(margin, label, names)
-	p.detail(margin, "from", c.from())
-
-	for _, r := range c.remedies() {
-		p.remedy(margin, r)
-	}
-	text, pastes := c.acceptance()
-	p.detail(margin, "if it is meant", text)
-	for _, paste := range pastes {
-		p.line(inset, p.paint(cyan, paste))
-	}
-	p.line()
 }

@@ -64,7 +64,7 @@ func (p *printer) place(at string) string {
 
 // sentence writes text after an escaped head, and indents the lines that wrap.
 func (p *printer) sentence(head, text string, indent int) {
-	if text = Plain(text); p.opts.Width == 0 {
+	if text = Plain(text); p.opts.Width == 0 || text == "" {
 		p.line(head, text)
 		return
 	}

@@ -10,30 +10,24 @@ import (
 	"github.com/prunelint/prunelint/internal/prose"
 )
 
-// remedy is what text and Markdown say to do: a lead, steps, or both.
-type remedy struct {
-	label, lead string
-	steps       []instruction
-}
-
 type instruction struct {
 	// number is such as "1. ". It is blank if this may be done in place of the step before.
 	number      string
 	text, paste string
 }
 
-func (r *remedy) add(text, paste string) {
-	r.steps = append(r.steps, instruction{fmt.Sprint(len(r.steps)+1, ". "), text, paste})
+func (d *detail) add(text, paste string) {
+	d.steps = append(d.steps, instruction{fmt.Sprint(len(d.steps)+1, ". "), text, paste})
 }
 
 // remedy makes steps of advice that ends "First this. Then that."
-func (f *Finding) remedy() remedy {
+func (f *Finding) remedy() detail {
 	all := sentences(f.advice())
 	first := slices.IndexFunc(all, func(sentence string) bool { return strings.HasPrefix(sentence, "First ") })
 	if first < 0 || !strings.HasPrefix(all[len(all)-1], "Then ") {
-		return remedy{label: "remedy", lead: f.advice()}
+		return labelled("remedy", f.advice())
 	}
-	r := remedy{label: "remedy", lead: strings.Join(all[:first], " ")}
+	r := labelled("remedy", strings.Join(all[:first], " "))
 	for _, sentence := range all[first:] {
 		r.add(sentence, "")
 	}
@@ -41,9 +35,9 @@ func (f *Finding) remedy() remedy {
 }
 
 // remedies returns the kinds' own protections, and then the steps that do for any kind.
-func (c cause) remedies() (all []remedy) {
+func (c cause) remedies() (all []detail) {
 	for _, sentence := range distinct(c, func(f *Finding) string { return f.Deletion.Own }) {
-		all = append(all, remedy{label: "remedy", lead: sentence})
+		all = append(all, labelled("remedy", sentence))
 	}
 	general := c.joinSteps()
 	switch {
@@ -58,50 +52,49 @@ func (c cause) remedies() (all []remedy) {
 }
 
 // joinSteps joins the findings' steps, where they differ only in their targets.
-// The lead names what to protect, or is the only sentence.
-func (c cause) joinSteps() (r remedy) {
-	all := collect.FlatMap(c, func(f *Finding) []Step { return f.Deletion.Steps })
-	or := c[0].Deletion.Instead
-	if slices.ContainsFunc(c, func(f *Finding) bool { return f.Deletion.Instead != or }) {
-		or = Step{}
+// The text names what to protect, or is the only sentence.
+func (c cause) joinSteps() (r detail) {
+	all, or := collect.FlatMap(c, (*Finding).steps), c[0].alternative()
+	if slices.ContainsFunc(c, func(f *Finding) bool { return f.alternative() != or }) {
+		or = step{}
 	}
-	untargeted := func(s Step) Step { s.Target = ""; return s }
-	if or.Earlier && len(collect.GroupBy(all, untargeted)) > 1 { // one step does for several
-		all, or = append([]Step{or}, slices.DeleteFunc(all, func(s Step) bool { return s.Earlier })...), Step{}
+	untargeted := func(s step) step { s.target = ""; return s }
+	if or.earlier && len(collect.GroupBy(all, untargeted)) > 1 { // one step does for several
+		all, or = append([]step{or}, slices.DeleteFunc(all, func(s step) bool { return s.earlier })...), step{}
 	}
 	for _, alike := range collect.GroupBy(all, untargeted) {
 		names := targetsOf(alike)
 		if len(names) > 1 && slices.Equal(names, c.objects()) {
 			names = []string{"each of them"}
 		}
-		r.add(join(alike[0].Text, prose.List(names, "and"))+alike[0].Rest, alike[0].Paste)
+		r.add(join(alike[0].text, prose.List(names, "and"))+alike[0].rest, alike[0].paste)
 	}
-	if slices.ContainsFunc(all, func(s Step) bool { return s.Earlier }) {
-		r.lead = "use two changes"
+	if slices.ContainsFunc(all, func(s step) bool { return s.earlier }) {
+		r.text = "use two changes"
 		if targets := targetsOf(all); len(targets) > 1 && slices.Equal(targets, c.objects()) {
-			r.lead = "protect them first"
+			r.text = "protect them first"
 		} else if len(targets) > 0 {
-			r.lead = "protect " + some(targets, 2) + " first"
+			r.text = "protect " + some(targets, 2) + " first"
 		}
 		r.add("Merge that alone, and let it deploy.", "")
 		r.add("Then make this change.", "")
 	}
 	if len(r.steps) == 1 && r.steps[0].paste == "" {
-		return remedy{lead: r.steps[0].text}
+		return detail{text: r.steps[0].text}
 	}
-	if or.Earlier {
-		text := join("Or", strings.ToLower(or.Text[:1])+or.Text[1:], or.Target) + or.Rest
-		r.steps = slices.Insert(r.steps, 1, instruction{"   ", text, or.Paste})
+	if or.earlier {
+		text := join("Or", strings.ToLower(or.text[:1])+or.text[1:], or.target) + or.rest
+		r.steps = slices.Insert(r.steps, 1, instruction{"   ", text, or.paste})
 	}
 	return r
 }
 
-func targetsOf(steps []Step) []string {
-	return distinct(steps, func(s Step) string { return s.Target })
+func targetsOf(steps []step) []string {
+	return distinct(steps, func(s step) string { return s.target })
 }
 
 // acceptance says how to accept a cause, with the lines to paste.
-func (c cause) acceptance() (text string, pastes []string) {
+func (c cause) acceptance() detail {
 	byEdit := c.oneEdit() && len(c.objects()) > 1 // one selector then does for several victims
 	selectors := distinct(c, func(f *Finding) string {
 		if byEdit {
@@ -109,9 +102,10 @@ func (c cause) acceptance() (text string, pastes []string) {
 		}
 		return f.Deletion.Selector
 	})
-	trailer := change.AllowTrailer + ": " + strings.Join(selectors, ",")
-	if len(selectors) > 1 {
-		return "add this commit trailer, or give its value to `--allow`", []string{trailer}
+	d := labelled("if it is meant", "add this commit trailer, or give its value to `--allow`")
+	d.pastes = []string{change.AllowTrailer + ": " + strings.Join(selectors, ",")}
+	if len(selectors) == 1 {
+		d.text, d.pastes = "add the commit trailer, or pass the flag", append(d.pastes, "--allow "+selectors[0])
 	}
-	return "add the commit trailer, or pass the flag", []string{trailer, "--allow " + selectors[0]}
+	return d
 }

@@ -98,7 +98,7 @@ type Finding struct {
 	NoFix string
 	// Toll is set in the change pack, and Deletion where a selector can accept the finding.
 	Toll     change.Toll
-	Deletion *Deletion
+	Deletion *change.Remedy
 }
 
 // From says which file of someone else's source gives an object.
@@ -129,7 +129,7 @@ func (o Object) String() string {
 }
 
 // Location is a region of a file. Lines and columns start at 1, columns count
-// code points, and EndColumn is exclusive.
+// code points, and EndColumn is exclusive. It has all four bounds, or is the zero value.
 type Location struct {
 	File      string `json:"file"`
 	Line      int    `json:"line"`
@@ -140,25 +140,17 @@ type Location struct {
 	Excerpt string `json:"-"`
 }
 
-// String writes as much of file:line:column as is known.
-func (l Location) String() string {
-	switch {
-	case l.File == "" || l.Line == 0:
-		return l.File
-	case l.Column == 0:
-		return fmt.Sprintf("%s:%d", l.File, l.Line)
-	}
-	return fmt.Sprintf("%s:%d:%d", l.File, l.Line, l.Column)
+// StartOf stands for a whole file.
+func StartOf(file string) Location {
+	return Location{File: file, Line: 1, Column: 1, EndLine: 1, EndColumn: 1}
 }
 
-// complete fills in the bounds that are unknown, for tools that need all four.
-func (l Location) complete() Location {
-	l.Line, l.Column = max(l.Line, 1), max(l.Column, 1)
-	l.EndLine, l.EndColumn = max(l.EndLine, l.Line), max(l.EndColumn, 1)
-	if l.EndLine == l.Line {
-		l.EndColumn = max(l.EndColumn, l.Column)
+// String writes file:line:column, or nothing for no place.
+func (l Location) String() string {
+	if l.File == "" {
+		return ""
 	}
-	return l
+	return fmt.Sprintf("%s:%d:%d", l.File, l.Line, l.Column)
 }
 
 // Related is another place that explains a finding.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
@@ -32,61 +33,48 @@ var sarifText = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", 
 func inSARIF(text string) string { return sarifText.Replace(Plain(clip(text, maxMessage))) }
 
 func writeSARIF(w io.Writer, r *Report, opts Options) error {
-	driver := sarif.NewToolComponent().WithName("prunelint")
-	if opts.Version != "" {
-		driver.WithVersion(opts.Version)
-	}
-	ruleIndex := map[lint.RuleName]int{}
-	describe := func(rule lint.Rule) {
-		if _, known := ruleIndex[rule.Name]; !known {
-			ruleIndex[rule.Name] = len(driver.Rules)
-			driver.AddRule(sarifRule(rule))
-		}
-	}
-	for _, rule := range opts.Rules {
-		describe(rule)
-	}
-
+	driver := sarif.NewToolComponent().WithName("prunelint").WithVersion(opts.Version).WithRules(collect.Map(opts.Rules, sarifRule))
 	invocation := sarif.NewInvocation().WithExecutionSuccessful(true)
-	for _, gap := range r.unchecked() {
-		notification := sarif.NewNotification().WithMessage(sarif.NewTextMessage("Not checked: " + inSARIF(gap.Reason)))
-		if gap.Location.File != "" {
-			notification.AddLocation(sarifLocation(gap.Location))
+	notify := func(level, text string, at Location) {
+		notification := sarif.NewNotification().WithLevel(level).WithMessage(sarif.NewTextMessage(inSARIF(text)))
+		if at.File != "" {
+			notification.AddLocation(sarifLocation(at))
 		}
 		invocation.AddToolExecutionNotification(notification)
 	}
+	for _, gap := range r.unchecked() {
+		notify("warning", "Not checked: "+gap.Reason, gap.Location)
+	}
 	for _, notice := range r.Change.notices() {
-		invocation.AddToolExecutionNotification(sarif.NewNotification().WithLevel("note").WithMessage(sarif.NewTextMessage(inSARIF(notice))))
+		notify("note", notice, Location{})
 	}
 	findings := r.shown(opts)
 	if len(findings) > maxResults {
-		invocation.AddToolExecutionNotification(sarif.NewNotification().WithMessage(sarif.NewTextMessage(fmt.Sprintf(
-			"Only the %d most severe of %d findings are listed, as GitHub takes no more. --format json has them all.", maxResults, len(findings)))))
+		notify("warning", fmt.Sprintf("Only the %d most severe of %d findings are listed, as GitHub takes no more. --format json has them all.",
+			maxResults, len(findings)), Location{})
 		findings = worstFirst(findings)[:maxResults]
 	}
 
 	run := sarif.NewRun().WithTool(sarif.NewTool().WithDriver(driver)).WithColumnKind("unicodeCodePoints").AddInvocation(invocation)
 	for _, f := range findings {
-		describe(lint.Rule{Name: f.Rule, Severity: f.Severity})
-		run.Results = append(run.Results, sarifResult(f).WithRuleIndex(ruleIndex[f.Rule]))
+		index := slices.IndexFunc(opts.Rules, func(rule lint.Rule) bool { return rule.Name == f.Rule })
+		run.Results = append(run.Results, sarifResult(f).WithRuleIndex(index))
 	}
 	return writePruned(w, sarif.NewReport().AddRun(run))
 }
 
 func sarifRule(rule lint.Rule) *sarif.ReportingDescriptor {
 	text := func(s string) *sarif.MultiformatMessageString { return sarif.NewMultiformatMessageString().WithText(s) }
-	summary := clip(cmp.Or(rule.Summary, string(rule.Name)), maxDescription)
-	page := cmp.Or(rule.Page, summary)
-	level := max(rule.Severity, lint.Note).String()
+	summary, level := clip(rule.Summary, maxDescription), rule.Severity.String()
 
 	properties := sarif.NewPropertyBag()
-	properties.Tags = strings.Fields("kubernetes " + string(rule.Pack))
+	properties.Tags = []string{"kubernetes", string(rule.Pack)}
 	properties.Properties = sarif.Properties{"precision": "high", "problem.severity": level}
-	if rule.Severity <= lint.Note {
+	if rule.Severity == lint.Note {
 		properties.Properties["problem.severity"] = "recommendation"
 	}
 	return sarif.NewReportingDescriptor().WithID(string(rule.Name)).WithName(string(rule.Name)).
-		WithShortDescription(text(summary)).WithFullDescription(text(summary)).WithHelp(text(page).WithMarkdown(page)).
+		WithShortDescription(text(summary)).WithFullDescription(text(summary)).WithHelp(text(rule.Page).WithMarkdown(rule.Page)).
 		WithDefaultConfiguration(sarif.NewReportingConfiguration().WithLevel(level)).WithProperties(properties)
 }
 
@@ -133,15 +121,16 @@ func sarifFix(fix *Fix) *sarif.Fix {
 	return out
 }
 
+// sarifLocation stands the repository in for no file: GitHub rejects a whole
+// upload for one result without a location.
 func sarifLocation(at Location) *sarif.Location {
+	at = cmp.Or(at, StartOf("."))
 	return sarif.NewLocation().WithPhysicalLocation(
 		sarif.NewPhysicalLocation().WithArtifactLocation(sarifFile(at.File)).WithRegion(sarifRegion(at)))
 }
 
-// sarifFile stands the repository in for no file: GitHub rejects a whole
-// upload for one result without a location.
 func sarifFile(file string) *sarif.ArtifactLocation {
-	segments := strings.Split(cmp.Or(file, "."), "/")
+	segments := strings.Split(file, "/")
 	for i, segment := range segments {
 		// A colon in the first segment would start a scheme.
 		segments[i] = strings.ReplaceAll(url.PathEscape(segment), ":", "%3A")
@@ -150,7 +139,6 @@ func sarifFile(file string) *sarif.ArtifactLocation {
 }
 
 func sarifRegion(at Location) *sarif.Region {
-	at = at.complete()
 	return sarif.NewRegion().WithStartLine(at.Line).WithStartColumn(at.Column).WithEndLine(at.EndLine).WithEndColumn(at.EndColumn)
 }
 

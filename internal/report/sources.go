@@ -30,23 +30,13 @@ type Source struct {
 // Is reports whether two sources are one in the store.
 func (s Source) Is(other Source) bool { return s.Ref.Normal() == other.Ref.Normal() }
 
-// JoinSources appends more to sources, with each source once.
-func JoinSources(sources, more []Source) []Source {
-	index := map[upstream.Ref]int{}
-	for i, s := range sources {
-		index[s.Ref.Normal()] = i
-	}
-	for _, s := range more {
-		i, known := index[s.Ref.Normal()]
-		if !known {
-			index[s.Ref.Normal()], sources = len(sources), append(sources, s)
-			continue
-		}
-		for _, l := range s.Locations {
-			if sources[i].Base == s.Base && !slices.Contains(sources[i].Locations, l) {
-				sources[i].Locations = append(sources[i].Locations, l)
-			}
-		}
+// JoinSources returns each source of the lists once, with the locations that its first revision has.
+func JoinSources(lists ...[]Source) (sources []Source) {
+	for _, alike := range collect.GroupBy(slices.Concat(lists...), func(s Source) upstream.Ref { return s.Ref.Normal() }) {
+		first := alike[0]
+		alike = collect.Filter(alike, func(s Source) bool { return s.Base == first.Base })
+		first.Locations = collect.Distinct(collect.FlatMap(alike, func(s Source) []Location { return s.Locations }))
+		sources = append(sources, first)
 	}
 	return sources
 }
@@ -106,7 +96,7 @@ func (s Source) json() jsonSource {
 	return jsonSource{
 		Kind: s.Ref.Kind, URL: s.Ref.Shown(), Name: s.Ref.Name, Asked: s.Ref.Asked(), Stored: s.Stored,
 		Version: s.Entry.Version, Revision: s.Entry.Revision, SHA256: s.Entry.Content, Time: s.Entry.Time, Pin: s.Entry.Pin,
-		Fetched: s.Fetched, Failure: s.Failure, Base: s.Base, Locations: collect.Map(s.Locations, Location.json),
+		Fetched: s.Fetched, Failure: s.Failure, Base: s.Base, Locations: s.Locations,
 	}
 }
 

@@ -61,8 +61,8 @@ func (r *Report) verdict(opts Options) (heading, opening string) {
 	return found + "; checked only in part", "Found " + found
 }
 
-// closing returns the sentences that end a report: what was found and read,
-// what was left out, and what can be fixed.
+// closing returns the sentences that end a report: what was compared, found and
+// read, what was left out, and what can be fixed.
 func (r *Report) closing(opts Options) []string {
 	t, s := r.tally(), r.Summary
 	_, opening := r.verdict(opts)
@@ -73,6 +73,9 @@ func (r *Report) closing(opts Options) []string {
 	}
 	if len(r.Fixed) > 0 {
 		lines[0] = fmt.Sprintf("%s %s. %s", opts.fixed(), count(len(r.Fixed), "finding"), lines[0])
+	}
+	if c := r.Change; c != nil {
+		lines = slices.Insert(lines, 0, join("Compared with "+c.Base+".", join(c.Notices...)))
 	}
 	add := func(n int, noun, rest string) {
 		if n > 0 {

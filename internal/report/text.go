@@ -17,7 +17,7 @@ func writeText(w io.Writer, r *Report, opts Options) error {
 	} else {
 		p.fixed(r.Fixed)
 		for _, entry := range fold(r.shown(opts)) {
-			p.finding(entry[0], entry[1:], entry[0].listsAll())
+			p.item(findingItem(entry, entry[0].listsAll()))
 		}
 	}
 	p.gaps(r.listedGaps(opts))
@@ -26,63 +26,65 @@ func writeText(w io.Writer, r *Report, opts Options) error {
 	return p.flush()
 }
 
-// finding prints f in full, and then the findings that are folded under it:
-// all of them, or else the first few.
-func (p *printer) finding(f *Finding, folded []*Finding, all bool) {
-	p.head(f, f.headline(), string(f.Rule))
-
-	number := fmt.Sprintf("%4d", f.Location.Line)
-	margin := strings.Repeat(" ", len(number))
-	if strings.TrimSpace(f.Location.Excerpt) != "" {
-		text, marks := f.Location.excerpt()
-		p.line(p.paint(dim, number+" | "), text)
-		p.line(p.paint(dim, margin+" | "), p.paint(severityStyles[f.Severity], marks))
+// item starts as compilers' messages do, so that editors can jump to it.
+func (p *printer) item(it item) {
+	f, margin := it.first, "  "
+	head := p.place(f.Location.String()) + p.paint(severityStyles[f.Severity], f.Severity.String()) + ": "
+	p.sentence(head, it.headline+" ["+it.rules+"]", len(margin))
+	if f.Deletion == nil {
+		margin = p.excerpt(f)
 	}
-	margin += " "
-	detail := func(label, text string) { p.detail(margin, label, text) }
-	detail("from", f.From.String())
-	p.remedy(margin, f.remedy())
-	p.list(false, len(f.Related), margin+"  ", func(i int) { detail("see", f.Related[i].placed()) })
-	detail("apps", f.apps())
-	detail(f.clusters())
-	detail(f.fixStatus())
-	if len(folded) > 0 {
-		p.line(margin, strings.TrimSpace(p.label(f.moreOf(folded))))
+	for _, victim := range it.victims {
+		p.sentence(margin+"- ", victim, len(margin)+2)
+	}
+	for _, d := range it.details {
+		p.detail(margin, d)
+	}
+	if len(it.folded) > 0 {
+		p.labelled(margin, f.moreOf(it.folded), "")
 		indent := margin + "    "
-		p.list(all, len(folded), indent, func(i int) {
-			head := indent + p.paint(dim, folded[i].spot()+": ")
-			p.sentence(head, folded[i].beside(f), len(indent)+2)
+		p.list(it.all, len(it.folded), indent, func(i int) {
+			p.sentence(indent+p.paint(dim, it.folded[i].spot()+": "), it.folded[i].beside(f), len(indent)+2)
 		})
 	}
 	p.line()
 }
 
-// head starts an entry as compilers do, so that editors can jump to it.
-func (p *printer) head(f *Finding, headline, rules string) {
-	head := p.place(f.Location.String()) + p.paint(severityStyles[f.Severity], f.Severity.String()) + ": "
-	p.sentence(head, headline+" ["+rules+"]", 2)
+// excerpt prints the finding's line if it may be shown, and returns the margin that lines up with it.
+func (p *printer) excerpt(f *Finding) (margin string) {
+	number := fmt.Sprintf("%4d ", f.Location.Line)
+	margin = strings.Repeat(" ", len(number))
+	if strings.TrimSpace(f.Location.Excerpt) != "" {
+		text, marks := f.Location.excerpt()
+		p.line(p.paint(dim, number+"| "), text)
+		p.line(p.paint(dim, margin+"| "), p.paint(severityStyles[f.Severity], marks))
+	}
+	return margin
 }
 
-func (p *printer) label(name string) string { return p.paint(dim, "= ") + p.paint(bold, name) + ": " }
-
-// detail prints a labelled line of an entry, unless it has no text.
-func (p *printer) detail(margin, label, text string) {
-	if text != "" {
-		p.sentence(margin+p.label(label), text, len(margin)+2)
+func (p *printer) detail(margin string, d detail) {
+	inset := margin + "  "
+	if d.text != "" || len(d.steps) > 0 {
+		p.labelled(margin, d.label, d.text)
 	}
-}
-
-// remedy never wraps a line to paste.
-func (p *printer) remedy(margin string, r remedy) {
-	if p.detail(margin, r.label, r.lead); r.lead == "" && len(r.steps) > 0 {
-		p.line(margin, strings.TrimSpace(p.label(r.label)))
-	}
-	for _, step := range r.steps {
-		head := margin + "  " + step.number
+	p.list(false, len(d.places), inset, func(i int) { p.labelled(margin, d.label, d.places[i].placed()) })
+	for _, step := range d.steps {
+		head := inset + step.number
 		if p.sentence(head, step.text, len(head)); step.paste != "" {
 			p.line(strings.Repeat(" ", len(head)+2), p.paint(cyan, step.paste))
 		}
 	}
+	for _, paste := range d.pastes {
+		p.line(inset, p.paint(cyan, paste))
+	}
+}
+
+func (p *printer) labelled(margin, label, text string) {
+	head := margin + p.paint(dim, "= ") + p.paint(bold, label) + ":"
+	if text != "" {
+		head += " "
+	}
+	p.sentence(head, text, len(margin)+2)
 }
 
 // byRule prints a table of counts, unless there are none.
@@ -131,11 +133,7 @@ func fixedText(group []Finding) string {
 }
 
 func (p *printer) closing(r *Report) {
-	var lines []string
-	if c := r.Change; c != nil {
-		lines = append([]string{"Compared with " + c.Base + "."}, c.Notices...)
-	}
-	for _, line := range append(lines, r.closing(p.opts)...) {
+	for _, line := range r.closing(p.opts) {
 		p.sentence("", line, 2)
 	}
 }

@@ -14,6 +14,8 @@ import (
 var sampleRules = []lint.Rule{
 	{Name: "owner-cross-namespace", Pack: lint.Owners, Severity: lint.Error, Summary: "An owner is in another namespace.", Page: "# owner-cross-namespace\n\nThe page.\n"},
 	{Name: "crd-not-kept", Pack: lint.Keep, Severity: lint.Warning, Summary: "A CRD is not kept.", Page: "# crd-not-kept\n\nThe page.\n"},
+	{Name: "invalid-manifest", Pack: lint.Input, Severity: lint.Error, Summary: "A manifest is invalid.", Page: "# invalid-manifest\n\nThe page.\n"},
+	{Name: "job-without-ttl", Pack: lint.Jobs, Severity: lint.Note, Summary: "A Job has no TTL.", Page: "# job-without-ttl\n\nThe page.\n"},
 }
 
 func sampleAt(file string, line int, excerpt string) Location {
@@ -38,7 +40,7 @@ func sampleReport() *Report {
 	r := &Report{
 		Findings: []Finding{{
 			Rule: "invalid-manifest", Severity: lint.Error, Fingerprint: "broken",
-			Message: "The document does not parse.", Remedy: "Close the quote.", Location: Location{File: "broken.yaml", Line: 3},
+			Message: "The document does not parse.", Remedy: "Close the quote.", Location: Location{"broken.yaml", 3, 1, 3, 1, ""},
 		}},
 		Fixed: []Finding{sampleCRD(8), sampleCRD(9)},
 		Gaps: []Gap{
@@ -79,9 +81,9 @@ func sampleChange() *Report {
 	}}
 	for i := range 12 {
 		r.Change.Harmless = append(r.Change.Harmless, Entry{Object: Object{"v1", "ConfigMap", "shop", fmt.Sprint("c", i)}, App: "shop"})
-		r.Gaps = append(r.Gaps, Gap{fmt.Sprintf("the chart c%d is remote: add its archive", i), Location{File: fmt.Sprintf("c%d.yaml", i), Line: 7, Column: 3}})
+		r.Gaps = append(r.Gaps, Gap{fmt.Sprintf("the chart c%d is remote: add its archive", i), Location{fmt.Sprintf("c%d.yaml", i), 7, 3, 7, 3, ""}})
 	}
-	r.Gaps = append(r.Gaps, Gap{"the plugin ksops is not run", Location{File: "kustomization.yaml"}})
+	r.Gaps = append(r.Gaps, Gap{"the plugin ksops is not run", StartOf("kustomization.yaml")})
 	return r
 }
 
@@ -97,7 +99,7 @@ func written(t *testing.T, format Format, r *Report, opts Options) string {
 func TestGolden(t *testing.T) {
 	for _, format := range Formats {
 		fixture.Expect(t, "testdata/findings."+string(format), written(t, format, sampleReport(), Options{Rules: sampleRules, Version: "1.2.3"}))
-		fixture.Expect(t, "testdata/empty."+string(format), written(t, format, &Report{}, Options{}))
+		fixture.Expect(t, "testdata/empty."+string(format), written(t, format, &Report{}, Options{Version: "1.2.3"}))
 	}
 	for _, format := range []Format{Text, Markdown, JSON} {
 		fixture.Expect(t, "testdata/change."+string(format), written(t, format, sampleChange(), Options{}))
