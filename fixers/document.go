@@ -44,11 +44,11 @@ type target struct {
 
 // prepare plans the requests, and refuses those that have no plan.
 func (d *document) prepare(requests []request) []*target {
-	isShared := aliased(d.root)
+	shared := aliased(d.root)
 	var targets []*target
 	byNode := map[*yaml.Node]*target{}
 	for _, r := range requests {
-		at, rest, err := d.find(r.Place.At, isShared)
+		at, rest, err := d.find(r.Place.At, shared)
 		if *r.refused = err; err != nil {
 			continue
 		}
@@ -58,13 +58,13 @@ func (d *document) prepare(requests []request) []*target {
 			t = &target{slot: at, path: r.Place.At[:len(r.Place.At)-len(rest)], have: have, want: draft{value: have}}
 			byNode[at.node], targets = t, append(targets, t)
 		}
-		*r.refused = t.take(rest, r.Edits, isShared)
+		*r.refused = t.take(rest, r.Edits, shared)
 	}
 	return targets
 }
 
 // find follows path to its end or to a scalar, whichever comes first.
-func (d *document) find(path object.Path, isShared func(*yaml.Node) bool) (at slot, rest object.Path, err error) {
+func (d *document) find(path object.Path, shared nodeSet) (at slot, rest object.Path, err error) {
 	for at, rest = (slot{node: d.root}), path; rest != "" && at.node.Kind != yaml.ScalarNode; {
 		n, passed := at.node, path[:len(path)-len(rest)]
 		var step object.Step
@@ -73,7 +73,7 @@ func (d *document) find(path object.Path, isShared func(*yaml.Node) bool) (at sl
 		switch {
 		case n.Kind == yaml.AliasNode:
 			return at, rest, sharedError(passed, n.Value)
-		case isShared(n):
+		case shared[n]:
 			return at, rest, sharedError(passed, n.Anchor)
 		case step.IsIndex && n.Kind == yaml.SequenceNode && step.Index < len(n.Content):
 			index = step.Index
@@ -92,7 +92,7 @@ func (d *document) find(path object.Path, isShared func(*yaml.Node) bool) (at sl
 }
 
 // take adds edits at inner, a path into the YAML that the target's string holds.
-func (t *target) take(inner object.Path, edits []object.Edit, isShared func(*yaml.Node) bool) error {
+func (t *target) take(inner object.Path, edits []object.Edit, shared nodeSet) error {
 	var want draft
 	var err error
 	reachesIn := slices.ContainsFunc(edits, func(e object.Edit) bool { return e.Path != "" || e.Op == object.AppendOp })
@@ -104,7 +104,7 @@ func (t *target) take(inner object.Path, edits []object.Edit, isShared func(*yam
 	if err != nil {
 		return err
 	}
-	revisions, err := plan(t.slot, t.have, want, isShared)
+	revisions, err := plan(t.slot, t.have, want, shared)
 	if err == nil {
 		t.want, t.revisions = want, revisions
 	}

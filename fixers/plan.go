@@ -1,6 +1,5 @@
-// Package fixers applies edits to manifests: [Text] to the bytes of a file, and
-// [Nodes] to parsed YAML. Both change only what the edits must, and refuse an
-// edit that would reach anything else through an anchor.
+// Package fixers applies edits to the text of manifests. It changes only what the
+// edits must, and refuses an edit that would reach anything else through an anchor.
 package fixers
 
 import (
@@ -101,13 +100,13 @@ func (d draft) drop(path object.Path) {
 
 // planner finds the revisions that turn one value into another, inner ones first.
 type planner struct {
-	isShared  func(*yaml.Node) bool
+	shared    nodeSet
 	dropped   map[object.Path][]int
 	revisions []revision
 }
 
-func plan(at slot, have object.Value, want draft, isShared func(*yaml.Node) bool) ([]revision, error) {
-	p := planner{isShared: isShared, dropped: want.dropped}
+func plan(at slot, have object.Value, want draft, shared nodeSet) ([]revision, error) {
+	p := planner{shared: shared, dropped: want.dropped}
 	err := p.revise(at, "", have, want.value)
 	return p.revisions, err
 }
@@ -117,7 +116,7 @@ func (p *planner) revise(at slot, path object.Path, have, want object.Value) err
 	switch sameShape := have.Type() == want.Type() && want.Len() > 0; {
 	case have == want:
 		return nil
-	case p.isShared(n):
+	case p.shared[n]:
 		return sharedError(path, n.Anchor)
 	case sameShape && n.Kind == yaml.AliasNode:
 		return p.extendAlias(at, path, have, want)
@@ -201,7 +200,7 @@ func (p *planner) extendAlias(at slot, path object.Path, have, want object.Value
 	if want.Type() != object.MapType {
 		return sharedError(path, at.node.Value)
 	}
-	alias := &yaml.Node{Kind: yaml.AliasNode, Value: at.node.Value, Alias: at.node.Alias}
+	alias := &yaml.Node{Kind: yaml.AliasNode, Value: at.node.Value}
 	merged := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{{Kind: yaml.ScalarNode, Value: "<<"}, alias}}
 	for _, c := range changedEntries(have, want) {
 		if c.want.Type() == object.Missing || c.have.Len() > 0 {
@@ -222,7 +221,7 @@ func (p *planner) add(r revision) {
 // mayGo fails if the nodes hold an anchor that is in use.
 func (p *planner) mayGo(path object.Path, nodes ...*yaml.Node) error {
 	for _, n := range nodes {
-		if p.isShared(n) {
+		if p.shared[n] {
 			return sharedError(path, n.Anchor)
 		}
 		if err := p.mayGo(path, n.Content...); err != nil {
@@ -254,15 +253,17 @@ func changedEntries(have, want object.Value) []changedEntry {
 	return changed
 }
 
-// aliased returns a test for the nodes under root that an alias refers to.
-func aliased(root *yaml.Node) func(*yaml.Node) bool {
-	targets := map[*yaml.Node]bool{}
+type nodeSet map[*yaml.Node]bool
+
+// aliased returns the nodes under root that an alias refers to.
+func aliased(root *yaml.Node) nodeSet {
+	targets := nodeSet{}
 	walk(root, func(n *yaml.Node) {
 		if n.Kind == yaml.AliasNode {
 			targets[n.Alias] = true
 		}
 	})
-	return func(n *yaml.Node) bool { return targets[n] }
+	return targets
 }
 
 func walk(n *yaml.Node, visit func(*yaml.Node)) {

@@ -71,7 +71,7 @@ func read(t *rapid.T, data []byte) object.Value {
 	return values[0]
 }
 
-func TestTextNodesAndApplyAgree(t *testing.T) {
+func TestTextAgreesWithApply(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := yamlgen.Document(t)
 		text := yamlgen.Write(t, value, yamlgen.AnyStyle)
@@ -90,14 +90,6 @@ func TestTextNodesAndApplyAgree(t *testing.T) {
 			!strings.Contains(before, "\n") && strings.Contains(before, "\r") && strings.Contains(after, "\n") ||
 			strings.Contains(before, "\r\n") && strings.Count(after, "\r\n") != strings.Count(after, "\n") {
 			t.Fatalf("%q became %q", data, out)
-		}
-
-		root := yamlfile.Parse(data).Docs[0].Node
-		if err := fixers.Nodes(root, edits...); err != nil {
-			t.Fatal(err)
-		}
-		if got, err := yamlfile.Value(root); err != nil || got != want {
-			t.Fatalf("nodes give %s, %v; want %s", got, err, want)
 		}
 	})
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/prunelint/prunelint/fixers"
 	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/object"
@@ -119,40 +117,6 @@ func TestTextLeavesBrokenUTF16Alone(t *testing.T) {
 	data := append(yamlfile.EncodeLike([]byte("\xff\xfe"), []byte("a: 1\n")), 0)
 	if got, refused := fixers.Text(data, parseChange(t, "0 .: set b 1")); refused[0] == nil || !bytes.Equal(got, data) {
 		t.Errorf("got %q, %v", got, refused)
-	}
-}
-
-func TestNodes(t *testing.T) {
-	const before = "# licence\nuid: x\nname: 'a' # one\nlabels: {} # two\n# three\nshared: &s\n  k: 1\ncopy: *s\n"
-	for _, c := range []struct{ edits, after, refusal string }{
-		{
-			edits: `remove uid; set name "b"; set labels.k "yes"; set copy.x 1`,
-			after: "# licence\nname: 'b' # one\nlabels: # two\n  k: \"yes\"\n# three\nshared: &s\n  k: 1\ncopy:\n  <<: *s\n  x: 1\n",
-		},
-		{edits: `set name "b"; set shared.k 2`, after: before, refusal: "&s"},
-		{edits: `set name "b"; remove copy.k; set copy.j 1`, after: before, refusal: "&s"},
-	} {
-		var doc yaml.Node
-		if err := yaml.Unmarshal([]byte(before), &doc); err != nil {
-			t.Fatal(err)
-		}
-		err := fixers.Nodes(doc.Content[0], parseChange(t, "0 .: "+c.edits).Edits...)
-		if (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
-			t.Errorf("%s: got error %v, want %q", c.edits, err, c.refusal)
-		}
-		var out strings.Builder
-		encoder := yaml.NewEncoder(&out)
-		encoder.SetIndent(2)
-		if err := encoder.Encode(&doc); err != nil || out.String() != c.after {
-			t.Errorf("%s: got error %v and:\n%s", c.edits, err, out.String())
-		}
-	}
-}
-
-func TestNodesTakesAnyAnchorInAPartForShared(t *testing.T) {
-	items := yamlfile.Parse([]byte("- labels: &l {a: b}\n- labels: *l\n")).Docs[0].Node
-	if err := fixers.Nodes(items.Content[0], object.Set(object.At("labels", "c"), object.Null())); err == nil {
-		t.Error("the labels of the second item changed too")
 	}
 }
 

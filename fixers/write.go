@@ -71,6 +71,8 @@ func (s style) blockLeaf(n *yaml.Node, indent int) string {
 	return header + indentLines(strings.Split(body, "\n"), indent)
 }
 
+func isString(n *yaml.Node) bool { return n.Tag == "!!str" }
+
 func fitsLiteral(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && r != '\t' && needsEscape(r) })
 }

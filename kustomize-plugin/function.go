@@ -27,23 +27,18 @@ func Run(ctx context.Context, input []byte, out, log io.Writer) (passed bool, er
 		return false, err
 	}
 	all := rules.All()
-	settings, err := config.ParseFunction(list.config, all)
+	settings, err := config.ParseFunction(list.input.Get("functionConfig"), all)
 	if err != nil {
 		return false, errors.Join(err, list.write(out, object.List(failureResult(err))))
 	}
-	objects, items := list.objects()
+	objects, places := list.objects()
 	e := engine.Engine{Config: settings.Config, Rules: all}
 	done, err := e.Transform(ctx, renames.Settle(objects), settings)
 	if err != nil {
 		return false, err
 	}
 	o := outcome{objects: objects, settings: settings, left: done.Left}
-	refused := map[int]error{}
-	for i, edits := range done.Edits {
-		if len(edits) > 0 {
-			refused[i] = items[i].edit(edits)
-		}
-	}
+	refused := list.edit(places, done.Edits)
 	for _, r := range done.Fixed {
 		if err := refused[r.Index]; err != nil {
 			r.Fix, r.NoFix = nil, err.Error()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/prunelint/prunelint/fixers"
 	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/yamlfile"
@@ -31,10 +32,7 @@ func withoutProse(t *testing.T, output []byte) (items []byte, results string) {
 			results += result.With("message", object.Value{}).String() + "\n"
 		}
 	}
-	items, _, _ = bytes.Cut(output, []byte("results:\n"))
-	if before, _, isJSON := bytes.Cut(items, []byte(`,"results":`)); isJSON {
-		items = fmt.Appendf(nil, "%s}\n", before)
-	}
+	items, _ = fixers.Text(output, fixers.Change{Edits: []object.Edit{object.Remove(object.At("results"))}})
 	return items, results
 }
 

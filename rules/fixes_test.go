@@ -6,12 +6,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/prunelint/prunelint/fixers"
 	"github.com/prunelint/prunelint/internal/config"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/object"
-	"github.com/prunelint/prunelint/internal/yamlfile"
 )
 
 // fix returns the repository after a fix run.
@@ -60,7 +58,7 @@ func checkFixes(t *testing.T, in, want files) {
 			t.Errorf("%s is fixed as:\n%s", name, got)
 		}
 	}
-	checkNodeFixes(t, in, out)
+	checkFunctionFixes(t, in, out)
 }
 
 // objects returns the objects of a repository that is only plain manifests.
@@ -81,9 +79,9 @@ func (in files) objects(t *testing.T) (objects []object.Object, plain bool) {
 	return objects, true
 }
 
-// checkNodeFixes proves that the function would give the objects that fixing
+// checkFunctionFixes proves that the function would give the objects that fixing
 // the text gave. The function sees one app, so other cases cannot be compared.
-func checkNodeFixes(t *testing.T, in, out files) {
+func checkFunctionFixes(t *testing.T, in, out files) {
 	t.Helper()
 	before, plain := in.objects(t)
 	if !plain {
@@ -96,12 +94,8 @@ func checkNodeFixes(t *testing.T, in, out files) {
 		t.Fatal(err)
 	}
 	for i, o := range before {
-		node := yamlfile.Node(o.Body)
-		if err := fixers.Nodes(node, transformed.Edits[i]...); err != nil {
-			t.Fatal(err)
-		}
-		if got, err := yamlfile.Value(node); err != nil || !got.Equal(after[i].Body) {
-			t.Errorf("the fixers disagree (%v):\nnodes %s\ntext  %s", err, got, after[i].Body)
+		if got, err := o.Body.Apply(transformed.Edits[i]...); err != nil || !got.Equal(after[i].Body) {
+			t.Errorf("the fixes disagree (%v):\nfunction %s\ntext     %s", err, got, after[i].Body)
 		}
 	}
 }

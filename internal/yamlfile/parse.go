@@ -11,8 +11,6 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/prunelint/prunelint/internal/prose"
 )
 
 // Error says why a document cannot be read. It never quotes the document, which
@@ -99,10 +97,7 @@ func decodeYAML(text io.Reader) (*yaml.Node, error) {
 	case !errors.Is(err, io.EOF):
 		return nil, err
 	}
-	root := doc.Content[0]
-	root.HeadComment = prose.Join("\n\n", doc.HeadComment, root.HeadComment)
-	root.FootComment = prose.Join("\n\n", root.FootComment, doc.FootComment)
-	return root, nil
+	return doc.Content[0], nil
 }
 
 // libraryLines returns the true position at which each of the library's lines
