@@ -123,7 +123,7 @@ func (t *target) editInline(inner object.Path, edits []object.Edit) (object.Valu
 	case t.node.Style&yaml.FoldedStyle != 0:
 		return object.Value{}, errors.New("the YAML is in a folded string (>), whose lines cannot be kept; write it with |")
 	}
-	out, refused := Text(data, Change{object.Place{Doc: doc, At: at}, edits})
+	out, refused := Text(data, Change{Place: object.Place{Doc: doc, At: at}, Edits: edits})
 	return object.String(string(out)), refused[0]
 }
 

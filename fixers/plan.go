@@ -1,5 +1,6 @@
-// Package fixers applies edits to the text of manifests. It changes only what the
-// edits must, and refuses an edit that would reach anything else through an anchor.
+// Package fixers makes every edit to text: [Text] to YAML and JSON, [Template] to a
+// Helm template, and [Patches] to a kustomization's patches. Each changes only what
+// the edits must, and refuses an edit that would reach anything else.
 package fixers
 
 import (

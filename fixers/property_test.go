@@ -3,7 +3,6 @@ package fixers_test
 import (
 	"bytes"
 	"flag"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -13,13 +12,16 @@ import (
 
 	"github.com/prunelint/prunelint/fixers"
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/render/helm"
 	"github.com/prunelint/prunelint/internal/yamlfile"
 	"github.com/prunelint/prunelint/internal/yamlfile/yamlgen"
 )
 
 func TestMain(m *testing.M) {
+	helm.ServeIfWorker()
+	defer renderer.Close()
 	yamlgen.Seed(flag.CommandLine, 2000)
-	os.Exit(m.Run())
+	m.Run()
 }
 
 // paths lists the path of v and of everything in it.

@@ -54,12 +54,14 @@ func firstLineEnd(text string) string {
 	}
 }
 
+// kubectlStyle is for text that shows no style of its own.
+var kubectlStyle = style{step: 2, dash: "- ", quote: yaml.DoubleQuotedStyle}
+
 // complete fills in the unknown from the rest of the file, or else as kubectl writes.
 func (s *style) complete(house style) {
-	s.lineEnd = cmp.Or(s.lineEnd, house.lineEnd, "\n")
-	s.step = cmp.Or(s.step, house.step, 2)
-	s.dash = cmp.Or(s.dash, house.dash, "- ")
-	s.quote = cmp.Or(s.quote, house.quote, yaml.DoubleQuotedStyle)
+	s.step = cmp.Or(s.step, house.step, kubectlStyle.step)
+	s.dash = cmp.Or(s.dash, house.dash, kubectlStyle.dash)
+	s.quote = cmp.Or(s.quote, house.quote, kubectlStyle.quote)
 	s.colon = cmp.Or(s.colon, ": ")
 	s.level = cmp.Or(s.level, spaces(s.step))
 	if s.colon == ":" {

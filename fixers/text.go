@@ -20,6 +20,8 @@ type Change struct {
 	// YAML, such as an inline patch. Its File is not used.
 	Place object.Place
 	Edits []object.Edit
+	// Target is the object that the edits are for. [Text] does not need it.
+	Target *object.Object
 }
 
 // Text applies changes to a YAML or JSON file by splicing its text, and checks

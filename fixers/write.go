@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/yamlfile"
 )
 
@@ -24,6 +25,12 @@ func indentLines(lines []string, indent int) string {
 		b.WriteByte('\n')
 	}
 	return b.String()
+}
+
+// block writes a map or list that is not empty as whole lines, as kubectl would.
+func block(v object.Value, indent int) string {
+	n := yamlfile.Node(v)
+	return kubectlStyle.blockMembers(n.Kind, n.Content, indent)
 }
 
 // blockMembers writes the content of a map or list as whole lines.

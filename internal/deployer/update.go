@@ -24,20 +24,14 @@ type LiveFields [][]string
 
 const everyItem = "[]"
 
-var (
-	pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-	jqStep         = regexp.MustCompile(`^\s*(?:\|\s*)?(?:\.([A-Za-z_]\w*)|\.?\[?"([^"\\]*)"\]?|\.?\[(\d*)\])\??`)
-)
+var jqStep = regexp.MustCompile(`^\s*(?:\|\s*)?(?:\.([A-Za-z_]\w*)|\.?\[?"([^"\\]*)"\]?|\.?\[(\d*)\])\??`)
 
 // IgnoredFields reads one of Argo CD's lists of differences to ignore. A jq expression
 // that is more than a path is left out, so that its fields count as updated.
 func IgnoredFields(entry object.Value) (fields LiveFields) {
 	for _, pointer := range entry.Get("jsonPointers").Strings() {
-		if steps := strings.Split(pointer, "/"); len(steps) > 1 && steps[0] == "" {
-			for i := range steps {
-				steps[i] = pointerEscapes.Replace(steps[i])
-			}
-			fields = append(fields, steps[1:])
+		if strings.HasPrefix(pointer, "/") {
+			fields = append(fields, object.PointerTokens(pointer))
 		}
 	}
 	for _, rest := range entry.Get("jqPathExpressions").Strings() {

@@ -7,13 +7,13 @@ import (
 	"path"
 	"slices"
 
+	"github.com/prunelint/prunelint/fixers"
 	"github.com/prunelint/prunelint/internal/check"
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/object"
-	"github.com/prunelint/prunelint/internal/render/kustomize"
 )
 
 // placeInRelease places the fix of an object whose chart cannot be edited: in the
@@ -117,14 +117,14 @@ func (p *Planner) inPostRenderer(f *lint.Result, d *graph.Node) (fixPlan, error)
 	if err := p.unpatchable(f); err != nil {
 		return fixPlan{}, err
 	}
-	patches := []kustomize.Patch{{Target: &f.Node.Object, Edits: f.Fix.Edits}}
+	patches := []fixers.Change{{Target: &f.Node.Object, Edits: f.Fix.Edits}}
 	for _, other := range p.chartFindings()[f.Node.Origin.Place] {
 		alike := other.Result != f && other.Node.App == f.Node.App && other.Node.GroupKind == f.Node.GroupKind && other.Fix.Risk == f.Fix.Risk && slices.Equal(other.Fix.Edits, f.Fix.Edits)
 		if alike && !other.ignored && offersFix(p.examined, other.Result) && other.Node.SettingFor(f.Fix.Edits) == nil && p.unpatchable(other.Result) == nil {
-			patches = append(patches, kustomize.Patch{Target: &other.Node.Object, Edits: other.Fix.Edits})
+			patches = append(patches, fixers.Change{Target: &other.Node.Object, Edits: other.Fix.Edits})
 		}
 	}
-	entries, err := kustomize.PatchEntries(patches)
+	entries, err := fixers.PatchEntries(patches)
 	if err != nil {
 		return fixPlan{}, err
 	}

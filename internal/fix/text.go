@@ -13,10 +13,9 @@ import (
 	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/locate"
+	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/quote"
 	"github.com/prunelint/prunelint/internal/render"
-	"github.com/prunelint/prunelint/internal/render/helm"
-	"github.com/prunelint/prunelint/internal/render/kustomize"
 	"github.com/prunelint/prunelint/internal/repo"
 )
 
@@ -73,8 +72,15 @@ func (d *textDraft) edit(ctx context.Context, plans []fixPlan) *textDraft {
 	}
 	next := &textDraft{loader: d.loader, in: d.in, files: maps.Clone(d.files)}
 	renderer := sync.OnceValue(func() *render.Tree { return d.loader.Renderer(d.in.Tree) })
-	addPatches := func(file string, data []byte, patches []kustomize.Patch) ([]byte, []error) {
-		return renderer().AddPatches(ctx, file, data, patches)
+	addPatches := func(data []byte, changes ...fixers.Change) ([]byte, []error) {
+		aim := renderer().Aim(ctx, changes[0].Place.File, data, collect.Map(changes, func(c fixers.Change) *object.Object { return c.Target }))
+		if cmp.Or(aim.Refused...) != nil { // a draft with a refusal is dropped whole
+			return data, aim.Refused
+		}
+		for i := range changes {
+			changes[i].Target = &aim.Targets[i]
+		}
+		return fixers.Patches(data, aim.Listed, changes...)
 	}
 	edited := map[string][]byte{}
 	for _, file := range slices.Sorted(maps.Keys(byFile)) {
@@ -118,28 +124,23 @@ func tasksOf(plans []fixPlan) (tasks []task) {
 // refuse gives the task's plan a refusal, unless it has one or err is nil.
 func (t task) refuse(err error) { t.plan.refusal = cmp.Or(t.plan.refusal, err) }
 
+func (t task) change() fixers.Change {
+	return fixers.Change{Place: t.place, Edits: t.edits, Target: &t.plan.target.Object}
+}
+
+// fixer makes changes to a file's text by one method.
+type fixer func(data []byte, changes ...fixers.Change) (out []byte, refused []error)
+
 // editFile carries out the tasks in one file, and refuses those that fail.
-func editFile(data []byte, tasks []task, addPatches func(file string, data []byte, patches []kustomize.Patch) ([]byte, []error)) []byte {
+func editFile(data []byte, tasks []task, addPatches fixer) []byte {
+	byMethod := [...]fixer{inText: fixers.Text, inTemplate: fixers.Template, asPatch: addPatches}
 	// Templates are edited from the bottom up, so that line numbers hold.
 	slices.SortStableFunc(tasks, func(a, b task) int {
 		return cmp.Or(cmp.Compare(a.method, b.method), cmp.Compare(b.place.Line, a.place.Line))
 	})
 	for _, alike := range collect.GroupBy(tasks, func(t task) method { return t.method }) {
 		var refused []error
-		switch alike[0].method {
-		case inText:
-			data, refused = fixers.Text(data, collect.Map(alike, func(t task) fixers.Change {
-				return fixers.Change{Place: t.place, Edits: t.edits}
-			})...)
-		case inTemplate:
-			data, refused = helm.EditAll(data, collect.Map(alike, func(t task) helm.Change {
-				return helm.Change{StartLine: t.place.Line, Rendered: &t.plan.target.Object, Edits: t.edits}
-			}))
-		case asPatch:
-			data, refused = addPatches(alike[0].place.File, data, collect.Map(alike, func(t task) kustomize.Patch {
-				return kustomize.Patch{Target: &t.plan.target.Object, Edits: t.edits}
-			}))
-		}
+		data, refused = byMethod[alike[0].method](data, collect.Map(alike, task.change)...)
 		for i, err := range refused {
 			alike[i].refuse(err)
 		}

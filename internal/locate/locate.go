@@ -14,6 +14,7 @@ import (
 	"github.com/prunelint/prunelint/internal/quote"
 	"github.com/prunelint/prunelint/internal/render/helm"
 	"github.com/prunelint/prunelint/internal/report"
+	"github.com/prunelint/prunelint/internal/templatefile"
 	"github.com/prunelint/prunelint/internal/yamlfile"
 )
 
@@ -90,7 +91,7 @@ func (l *Locator) locateIn(file string, wants []wanted) {
 	}
 	parsed := yamlfile.Open(data)
 	veil := quote.NewVeil(file, parsed)
-	template := sync.OnceValue(func() *helm.Template { return helm.ScanTemplate(data) })
+	template := sync.OnceValue(func() *templatefile.Template { return templatefile.Scan(string(data)) })
 	for _, w := range wants {
 		if n := w.node; n != nil && n.Origin.Form == object.Written && n.Origin.File == file && n.Origin.Line == 0 {
 			*w.message = strings.TrimSpace(*w.message + " " + renaming(n, parsed))

@@ -8,7 +8,7 @@ import (
 
 // Start returns the offset at which one of the file's nodes starts, with its
 // anchor and tag.
-func (f *File) Start(n *yaml.Node) int { return f.lines().offset(n.Line, n.Column) }
+func (f *File) Start(n *yaml.Node) int { return f.lines().Offset(n.Line, n.Column) }
 
 // Content returns the offset of a node's first character after its anchor and
 // tag, or the end of those if the node is empty.

@@ -17,7 +17,7 @@ type File struct {
 	Docs []Document
 
 	text   string
-	index  memo.Value[*lineIndex]
+	index  memo.Value[*Lines]
 	budget aliasBudget
 	// outlines keeps the nodes of the large parts that have been parsed, and of
 	// recent, the small part that was used last.
@@ -65,6 +65,6 @@ func (f *File) Line(n int) string { return f.lines().line(n) }
 // Text returns the text that offsets refer to: ToUTF8's, with lone CRs as LFs.
 func (f *File) Text() string { return f.text }
 
-func (f *File) lines() *lineIndex {
-	return f.index.Get(func() *lineIndex { return newLineIndex(f.text) })
+func (f *File) lines() *Lines {
+	return f.index.Get(func() *Lines { return NewLines(f.text) })
 }

@@ -8,9 +8,9 @@ import (
 	"unicode/utf8"
 )
 
-// lineIndex converts between byte offsets and positions. Lines and columns
+// Lines converts between byte offsets and positions. Lines and columns
 // count from 1, and columns count code points.
-type lineIndex struct {
+type Lines struct {
 	text   string
 	starts []int
 	// strides holds the offset of every strideth column of each long line in
@@ -20,8 +20,9 @@ type lineIndex struct {
 
 const stride = 256
 
-func newLineIndex(text string) *lineIndex {
-	x := &lineIndex{text: text, starts: make([]int, 0, strings.Count(text, "\n")+1), strides: map[int][]int{}}
+// NewLines indexes any text.
+func NewLines(text string) *Lines {
+	x := &Lines{text: text, starts: make([]int, 0, strings.Count(text, "\n")+1), strides: map[int][]int{}}
 	for pos := 0; ; {
 		if strings.HasPrefix(text[pos:], bom) { // left by joining files
 			pos += len(bom)
@@ -36,7 +37,7 @@ func newLineIndex(text string) *lineIndex {
 }
 
 // line returns a line without its line end, or "" if there is no such line.
-func (x *lineIndex) line(n int) string {
+func (x *Lines) line(n int) string {
 	if n < 1 || n > len(x.starts) {
 		return ""
 	}
@@ -47,7 +48,7 @@ func (x *lineIndex) line(n int) string {
 	return strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r")
 }
 
-func (x *lineIndex) stridesOf(line int) []int {
+func (x *Lines) stridesOf(line int) []int {
 	text := x.line(line)
 	if len(text) <= stride {
 		return x.starts[line-1 : line]
@@ -64,7 +65,8 @@ func (x *lineIndex) stridesOf(line int) []int {
 	return x.strides[line]
 }
 
-func (x *lineIndex) offset(line, column int) int {
+// Offset returns the end of the text for a line that lies past it.
+func (x *Lines) Offset(line, column int) int {
 	if line > len(x.starts) {
 		return len(x.text)
 	}
@@ -78,7 +80,7 @@ func (x *lineIndex) offset(line, column int) int {
 	return pos
 }
 
-func (x *lineIndex) position(offset int) (line, column int) {
+func (x *Lines) position(offset int) (line, column int) {
 	line, _ = slices.BinarySearch(x.starts, offset+1)
 	line = max(line, 1)
 	strides := x.stridesOf(line)
@@ -87,6 +89,13 @@ func (x *lineIndex) position(offset int) (line, column int) {
 		return line, 1
 	}
 	return line, (i-1)*stride + utf8.RuneCountInString(x.text[strides[i-1]:offset]) + 1
+}
+
+// Span returns the part of text[start:end] that is on its first line.
+func (x *Lines) Span(start, end int) Span {
+	marked, _ := lineAt(x.text[:max(start, end)], start)
+	line, column := x.position(start)
+	return Span{line, column, line, column + utf8.RuneCountInString(marked)}
 }
 
 // lineAt returns the text from pos to its line's end, and where the next line starts.

@@ -103,8 +103,8 @@ func (f *File) Choose(path object.Path) (doc int, rest object.Path) {
 // outward moves a span from the YAML that a scalar holds to the file. It works
 // where the marked line, or its start, stands in the file as it is.
 func (f *File) outward(scalar *yaml.Node, inner *File, span Span) (Span, bool) {
-	start := inner.lines().offset(span.Line, span.Column)
-	marked := inner.text[start:inner.lines().offset(span.EndLine, span.EndColumn)]
+	start := inner.lines().Offset(span.Line, span.Column)
+	marked := inner.text[start:inner.lines().Offset(span.EndLine, span.EndColumn)]
 	pos := f.Content(scalar)
 	if scalar.Style&yaml.LiteralStyle != 0 {
 		header, _ := f.lines().position(pos)
@@ -121,7 +121,7 @@ func (f *File) outward(scalar *yaml.Node, inner *File, span Span) (Span, bool) {
 	before := strings.Count(inner.text[:start], marked)
 	pieces := strings.SplitN(written, marked, before+2)
 	end := pos + len(written) - len(pieces[len(pieces)-1])
-	return f.span(end-len(marked), end), true
+	return f.lines().Span(end-len(marked), end), true
 }
 
 // headline returns the entry that stands for a map with no key of its own: an
@@ -147,20 +147,13 @@ func headline(n *yaml.Node) (key, value *yaml.Node) {
 
 func (f *File) entrySpan(key, value *yaml.Node) Span {
 	if key == nil {
-		return f.span(f.Start(value), f.End(value))
+		return f.lines().Span(f.Start(value), f.End(value))
 	}
 	isLeaf := len(value.Content) == 0 && value.Style&blockStyles == 0 && !IsEmpty(value)
 	if isLeaf && value.Line == key.Line {
-		return f.span(f.Start(key), f.End(value))
+		return f.lines().Span(f.Start(key), f.End(value))
 	}
-	return f.span(f.Start(key), f.End(key))
-}
-
-// span returns the part of text[start:end] that is on its first line.
-func (f *File) span(start, end int) Span {
-	marked, _ := lineAt(f.text[:max(start, end)], start)
-	line, column := f.lines().position(start)
-	return Span{line, column, line, column + utf8.RuneCountInString(marked)}
+	return f.lines().Span(f.Start(key), f.End(key))
 }
 
 func (f *File) lineSpan(n int) Span {

@@ -159,7 +159,7 @@ const searchedBytes = 16 << 20
 // lines that fails in the same way: no longer than the library needs to read,
 // and seldom much shorter.
 func (d *Document) yamlError(err error) *Error {
-	starts := newLineIndex(strings.TrimRight(d.text, " \t\r\n")).starts
+	starts := NewLines(strings.TrimRight(d.text, " \t\r\n")).starts
 	named, _ := strconv.Atoi(libraryError.FindStringSubmatch(err.Error())[1]) // 0 if there is none
 	input := &lineReader{text: d.text}
 	_, _ = decodeYAML(input) // only to see how far it reads

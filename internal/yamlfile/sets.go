@@ -3,7 +3,6 @@ package yamlfile
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -90,12 +89,10 @@ const (
 	inside             // the pointer lies below the path
 )
 
-var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-
 // relate also returns what is left of path below the pointer.
 func relate(pointer string, path object.Path) (object.Path, relation) {
 	found := covers
-	for _, token := range strings.Split(pointer, "/")[1:] {
+	for _, token := range object.PointerTokens(pointer) {
 		if path == "" {
 			return "", inside
 		}
@@ -103,7 +100,7 @@ func relate(pointer string, path object.Path) (object.Path, relation) {
 		switch step, path = path.Cut(); {
 		case step.IsIndex && token == "-":
 			found = mayCover
-		case step.IsIndex && token != strconv.Itoa(step.Index), !step.IsIndex && pointerEscapes.Replace(token) != step.Key:
+		case step.IsIndex && token != strconv.Itoa(step.Index), !step.IsIndex && token != step.Key:
 			return "", unrelated
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/templatefile"
 )
 
 func renderFault(place object.Place, message, remedy string) object.Fault {
@@ -197,8 +198,8 @@ func (l *failureLog) authorsWords(message string) string {
 		for _, t := range l.templates {
 			text := t.text
 			if name := path.Base(t.name); !strings.HasPrefix(name, "_") && name != "NOTES.txt" {
-				found, _ := scanActions(text)
-				text = strings.Join(collect.Map(found, func(a action) string { return text[a.start:a.end] }), " ")
+				found, _ := templatefile.ScanActions(text)
+				text = strings.Join(collect.Map(found, func(a templatefile.Action) string { return text[a.Start:a.End] }), " ")
 			}
 			for _, word := range wordPattern.FindAllString(unquote.Replace(text), -1) {
 				l.words[word] = true

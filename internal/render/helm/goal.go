@@ -14,6 +14,7 @@ import (
 
 	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/templatefile"
 )
 
 // maxSettings bounds the values that are tried for one target.
@@ -100,9 +101,9 @@ func chartOf(c *chart.Chart, template string, at object.Path) (*chart.Chart, obj
 }
 
 func (s *search) findChains(template string) {
-	found, _ := scanActions(template)
+	found, _ := templatefile.ScanActions(template)
 	for _, a := range found {
-		for _, chain := range fieldChain.FindAllString(a.code, -1) {
+		for _, chain := range fieldChain.FindAllString(a.Code, -1) {
 			s.chains[chain] = true
 			for field := range strings.SplitSeq(chain, ".") {
 				s.fields[field] = true

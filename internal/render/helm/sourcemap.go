@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/prunelint/prunelint/internal/templatefile"
 )
 
 // A template is rendered with a mark before each run of text and each action,
@@ -18,17 +20,16 @@ const (
 	textMark  = 't'
 	// All the output of an action belongs to the action's line.
 	actionMark = 'a'
-	// blanks are what {{- and -}} trim.
-	blanks = " \t\r\n"
+	blanks     = templatefile.Blanks
 )
 
 // instrument returns the template with its marks, on the same lines. A mark
 // only ever stands before a character that trimming would have stopped at.
 func instrument(name, text string) string {
-	if strings.HasSuffix(text, "{") { // it would join the last action
+	if strings.HasSuffix(text, "{") { // it would join the last templatefile.Action
 		text += "\n"
 	}
-	found, complete := scanActions(text)
+	found, complete := templatefile.ScanActions(text)
 	if !complete {
 		return text // for Helm to report
 	}
@@ -40,19 +41,27 @@ func instrument(name, text string) string {
 		copied, line = offset, line+strings.Count(before, "\n")
 		fmt.Fprintf(&out, "%s%sif $prunelint}}%s%c%d%s{{end}}", before, opener(text[offset:]), markStart, kind, line, markEnd)
 	}
-	var last action
-	for _, a := range append(found, action{start: len(text)}) {
-		if !last.after.isDefined() {
-			if visible := strings.TrimLeft(text[last.end:a.start], blanks); visible != "" {
-				mark(a.start-len(visible), textMark)
+	var last templatefile.Action
+	for _, a := range append(found, templatefile.Action{Start: len(text)}) {
+		if !last.After.IsDefined() {
+			if visible := strings.TrimLeft(text[last.End:a.Start], blanks); visible != "" {
+				mark(a.Start-len(visible), textMark)
 			}
-			if a.prints || a.keyword == "block" {
-				mark(a.start, actionMark)
+			if a.Prints || a.Keyword == "block" {
+				mark(a.Start, actionMark)
 			}
 		}
 		last = a
 	}
 	return out.String() + text[copied:] + "{{" + leaveFunc + "}}"
+}
+
+// opener starts an action that is put before the text, and trims as that does.
+func opener(text string) string {
+	if templatefile.TrimsLeft(text) {
+		return "{{- "
+	}
+	return "{{"
 }
 
 // outputLine is one line that a template rendered.

@@ -101,19 +101,14 @@ func refersToItself(root, v object.Value) bool {
 	return false
 }
 
-var (
-	fromPointer = strings.NewReplacer("~1", "/", "~0", "~")
-	toPointer   = strings.NewReplacer("~", "~0", "/", "~1")
-)
-
 // follow returns what a reference such as #/definitions/Pod leads to.
 func follow(v object.Value, ref string) object.Value {
 	_, pointer, _ := strings.Cut(ref, "#")
-	for _, token := range strings.Split(pointer, "/")[1:] {
+	for _, token := range object.PointerTokens(pointer) {
 		if i, err := strconv.Atoi(token); err == nil && v.Type() == object.ListType {
 			v = v.Index(i)
 		} else {
-			v = v.Get(fromPointer.Replace(token))
+			v = v.Get(token)
 		}
 	}
 	return v

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/prunelint/prunelint/fixers"
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/yamlfile"
 )
@@ -42,18 +44,20 @@ func addPatches(t *testing.T, edits []object.Edit, docs ...int) string {
 	fsys := filesOf(vendored)
 	builder, text := NewBuilder(fsys, Hooks{}), fsys[file].Data
 	var want []object.Value
-	var patches []Patch
+	var targets []*object.Object
 	for _, o := range builder.Build(t.Context(), Request{Dir: "app"}).Objects {
 		if slices.Contains(docs, o.Origin.Doc) {
-			target := o
-			patches = append(patches, Patch{&target, edits})
+			targets = append(targets, new(o))
 			o.Body, _ = o.Body.Apply(edits...)
 		}
 		want = append(want, o.Body)
 	}
-	for _, batch := range [][]Patch{patches[:1], patches[1:]} { // the second joins the entry of the first
+	for _, batch := range [][]*object.Object{targets[:1], targets[1:]} { // the second joins the entry of the first
+		aim := builder.Aim(t.Context(), file, text, batch)
+		changes := collect.Map(aim.Targets, func(o object.Object) fixers.Change { return fixers.Change{Edits: edits, Target: &o} })
 		var refused []error
-		if text, refused = builder.AddPatches(t.Context(), file, text, batch); errors.Join(refused...) != nil {
+		text, refused = fixers.Patches(text, aim.Listed, changes...)
+		if refused = append(refused, aim.Refused...); errors.Join(refused...) != nil {
 			t.Fatal(refused)
 		}
 	}
@@ -113,9 +117,8 @@ resources: [../app, own.yaml]
 	builder := NewBuilder(fsys, Hooks{})
 	objects := builder.Build(t.Context(), Request{Dir: "both"}).Objects
 	const file = "both/kustomization.yaml"
-	patch := Patch{&objects[len(objects)-1], []object.Edit{object.Set(object.LabelPath("a"), object.String("b"))}}
-	_, refused := builder.AddPatches(t.Context(), file, fsys[file].Data, []Patch{patch})
-	if err := refused[0]; err == nil || !strings.Contains(err.Error(), "another object") {
+	aim := builder.Aim(t.Context(), file, fsys[file].Data, []*object.Object{&objects[len(objects)-1]})
+	if err := aim.Refused[0]; err == nil || !strings.Contains(err.Error(), "another object") {
 		t.Errorf("got %v", err)
 	}
 }

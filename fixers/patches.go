@@ -1,20 +1,48 @@
-package kustomize
+package fixers
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"sigs.k8s.io/kustomize/kyaml/resid"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/object"
-	"github.com/prunelint/prunelint/internal/yamlfile"
 )
+
+// Patches returns a kustomization with inline patches that make the changes, after those
+// that are listed in it. Each Target is the object as such a patch finds it, with a
+// namespace only if the patch is to name that. Objects of one kind that get the same
+// edits share an entry. refused[i] says why changes[i] was left out, or is nil.
+func Patches(data []byte, listed object.Value, changes ...Change) (out []byte, refused []error) {
+	list := newPatchList(listed)
+	refused = collect.Map(changes, func(c Change) error { return list.add(c, c.Target.Namespace) })
+	out, failed := Text(data, Change{Edits: []object.Edit{object.Set(object.At("patches"), list.value())}})
+	for i, c := range changes {
+		if err := cmp.Or(refused[i], failed[0]); err != nil {
+			refused[i] = fmt.Errorf("%s: %w", c.Place.File, err)
+		}
+	}
+	if !slices.Contains(refused, nil) {
+		return data, refused
+	}
+	return out, refused
+}
+
+// PatchEntries returns entries for a list of patches that make the changes to the
+// objects of their targets' kinds and names. Objects that get the same patch share one.
+func PatchEntries(changes []Change) ([]object.Value, error) {
+	list := newPatchList(object.Value{})
+	for _, c := range changes {
+		if err := list.add(c, ""); err != nil {
+			return nil, err
+		}
+	}
+	return list.value().Slice(), nil
+}
 
 // literalNames matches a pattern that only lists names.
 var literalNames = regexp.MustCompile(`^\(?(([\w:-]|\\\.)+(\|([\w:-]|\\\.)+)*)\)?$`)
@@ -49,25 +77,25 @@ func newPatchList(patches object.Value) *patchList {
 	return l
 }
 
-// add lists a patch that makes edits to body, for a target whose fields are patterns.
-func (l *patchList) add(target resid.ResId, body object.Value, edits []object.Edit) error {
-	patch, err := patchFor(body, edits)
+// add lists a patch for the change's target in a namespace, or else in any.
+func (l *patchList) add(c Change, namespace string) error {
+	patch, err := patchFor(c.Target.Body, c.Edits)
 	if err != nil {
 		return err
 	}
-	e := namelessEntry{patch: patch}
-	for key, pattern := range map[string]string{"group": target.Group, "kind": target.Kind, "namespace": target.Namespace} {
+	e, name := namelessEntry{patch: block(patch, 0)}, regexp.QuoteMeta(c.Target.Name)
+	for key, pattern := range map[string]string{"group": c.Target.Group, "kind": c.Target.Kind, "namespace": regexp.QuoteMeta(namespace)} {
 		if pattern != "" {
 			e.target = e.target.With(key, object.String(pattern))
 		}
 	}
 	i, joins := l.open[e]
-	if !joins || l.written[i][target.Name] { // then a later patch undoes that one
+	if !joins || l.written[i][name] { // then a later patch undoes that one
 		i = len(l.entries)
 		l.open[e] = i
-		l.entries = append(l.entries, e.target.Below("target").With("patch", object.String(patch)))
+		l.entries = append(l.entries, e.target.Below("target").With("patch", object.String(e.patch)))
 	}
-	l.added[i] = append(l.added[i], target.Name)
+	l.added[i] = append(l.added[i], name)
 	return nil
 }
 
@@ -84,20 +112,13 @@ func (l *patchList) value() object.Value {
 	return object.List(entries...)
 }
 
-// patchFor writes the edits as a strategic-merge patch, which suits objects with
+// patchFor returns the edits as a strategic-merge patch, which suits objects with
 // and without the maps on the way, or else as a JSON patch.
-func patchFor(body object.Value, edits []object.Edit) (string, error) {
-	var patch object.Value
-	var err error
+func patchFor(body object.Value, edits []object.Edit) (object.Value, error) {
 	if slices.ContainsFunc(edits, func(e object.Edit) bool { return !merges(body, e) }) {
-		patch, err = operationsFor(body, edits)
-	} else {
-		patch, err = body.Pick("apiVersion", "kind").Apply(append([]object.Edit{object.Set(object.At("metadata", "name"), object.String("ignored"))}, edits...)...)
+		return operationsFor(body, edits)
 	}
-	if err != nil {
-		return "", err
-	}
-	return yaml.String(yamlfile.Node(patch))
+	return body.Pick("apiVersion", "kind").With("metadata", object.String("ignored").Below("name")).Apply(edits...)
 }
 
 // merges reports whether an edit sets a scalar below maps alone. A merge keeps the
@@ -144,14 +165,7 @@ func operationFor(before, after object.Value, edit object.Edit) object.Value {
 			at = at.Parent()
 		}
 	}
-	var pointer strings.Builder
-	for _, step := range at.Steps() {
-		if step.IsIndex {
-			step.Key = strconv.Itoa(step.Index)
-		}
-		pointer.WriteString("/" + toPointer.Replace(step.Key))
-	}
-	operation := object.Map(object.Entry{Key: "op", Value: object.String(op)}, object.Entry{Key: "path", Value: object.String(pointer.String() + suffix)})
+	operation := object.Map(object.Entry{Key: "op", Value: object.String(op)}, object.Entry{Key: "path", Value: object.String(at.Pointer() + suffix)})
 	switch {
 	case op == "remove":
 		return operation

@@ -1,11 +1,16 @@
-package helm
+package fixers_test
 
 import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/fstest"
 
+	"github.com/prunelint/prunelint/fixers"
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/render/helm"
+	"github.com/prunelint/prunelint/internal/templatefile"
+	"github.com/prunelint/prunelint/internal/yamlfile"
 )
 
 const (
@@ -21,17 +26,32 @@ var (
 	valuesOn  = `{"extra": {"x": "y"}, "on": true}`
 )
 
+var renderer = helm.NewRenderer()
+
 func renderOne(t *testing.T, template, values string) object.Object {
 	t.Helper()
-	v, err := firstDocument([]byte(values))
-	must(t, err)
-	batch := shared.Render(t.Context(),
-		files{"app/Chart.yaml": plainChart, "app/templates/_a.tpl": testHelpers, "app/templates/a.yaml": template}.fs(t),
-		Release{Chart: "app", Values: []object.Value{v}})
+	v, err := yamlfile.FirstValue([]byte(values))
+	if err != nil {
+		t.Fatal(err)
+	}
+	batch := renderer.Render(t.Context(), fstest.MapFS{
+		"app/Chart.yaml":       {Data: []byte("apiVersion: v2\nname: app\nversion: 1.0.0\n")},
+		"app/templates/_a.tpl": {Data: []byte(testHelpers)},
+		"app/templates/a.yaml": {Data: []byte(template)},
+	}, helm.Release{Chart: "app", Values: []object.Value{v}})
 	if len(batch.Objects) == 0 || len(batch.Faults) > 0 {
-		t.Fatalf("%s\nrenders %s", template, summary(batch))
+		t.Fatalf("%s\nrenders with the faults %v", template, batch.Faults)
 	}
 	return batch.Objects[len(batch.Objects)-1]
+}
+
+func changeAt(line int, rendered *object.Object, edits ...object.Edit) fixers.Change {
+	return fixers.Change{Place: object.Place{Line: line}, Edits: edits, Target: rendered}
+}
+
+func editTemplate(template string, change fixers.Change) (string, error) {
+	out, refused := fixers.Template([]byte(template), change)
+	return string(out), refused[0]
 }
 
 // sides splits a listing whose lines start with +, - or a space.
@@ -47,9 +67,9 @@ func sides(listing string) (before, after string) {
 	return before, after
 }
 
-// TestEdit makes each edit under both sets of values and both line ends. The
+// TestTemplate makes each edit under both sets of values and both line ends. The
 // text must be the same, and must render as the edited object under either set.
-func TestEdit(t *testing.T) {
+func TestTemplate(t *testing.T) {
 	for name, c := range map[string]struct {
 		edit    object.Edit
 		listing string
@@ -228,12 +248,14 @@ func TestEdit(t *testing.T) {
 				before, after = strings.ReplaceAll(jobHead+before, "\n", lineEnd), strings.ReplaceAll(jobHead+after, "\n", lineEnd)
 				for _, values := range []string{valuesOff, valuesOn} {
 					o := renderOne(t, before, values)
-					got, err := Edit([]byte(before), o.Origin.Line, &o, []object.Edit{c.edit})
-					if err != nil || string(got) != after {
+					got, err := editTemplate(before, changeAt(o.Origin.Line, &o, c.edit))
+					if err != nil || got != after {
 						t.Fatalf("under %s: %v\n%s", values, err, got)
 					}
 					want, err := o.Body.Apply(c.edit)
-					must(t, err)
+					if err != nil {
+						t.Fatal(err)
+					}
 					if edited := renderOne(t, after, values); !edited.Body.Equal(want) {
 						t.Errorf("under %s: got %s, want %s", values, edited.Body, want)
 					}
@@ -243,7 +265,7 @@ func TestEdit(t *testing.T) {
 	}
 }
 
-func TestEditRefuses(t *testing.T) {
+func TestTemplateRefuses(t *testing.T) {
 	for _, c := range []struct {
 		edit           object.Edit
 		template, want string
@@ -269,71 +291,53 @@ func TestEditRefuses(t *testing.T) {
 		{object.Set(object.AnnotationPath("a"), object.String("{{ 1 }}")), jobHead, "run as a template"},
 	} {
 		o := renderOne(t, c.template, valuesOff)
-		if got, err := Edit([]byte(c.template), o.Origin.Line, &o, []object.Edit{c.edit}); err == nil || !strings.Contains(err.Error(), c.want) {
+		if got, err := editTemplate(c.template, changeAt(o.Origin.Line, &o, c.edit)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s\ngives %v\n%s\nwant %q", c.template, err, got, c.want)
 		}
 	}
 }
 
-func TestLocate(t *testing.T) {
-	const template = `{{- if .Values.job }}
-apiVersion: batch/v1
-kind: Job
-metadata:
-  {{- /* name: a comment
-  on two lines }} */}}
-  name: {{ printf "%s }} #"
-    .Release.Name }}
-  annotations:
-    {{- include "a" . | nindent 4 }}
-    "é/hook": test # why
-  ownerReferences:
-  - kind: A
-  - kind: B
-    uid: x
-{{- else }}
-apiVersion: v1
-kind: Pod
-spec: {}
-{{- end }}
----
-{{ include "b" . }}
-`
-	owners := object.At("metadata", "ownerReferences")
-	for _, c := range []struct {
-		start int
-		path  object.Path
-		want  string
-	}{
-		{2, "", "{2 1 2 21} true"},
-		{2, object.At("metadata", "name"), "{7 3 7 28} true"},
-		{2, object.AnnotationPath("é/hook"), "{11 5 11 19} true"},
-		{2, object.AnnotationPath("included"), "{9 3 9 15} false"},
-		{2, owners.Index(1).Key("uid"), "{15 5 15 11} true"},
-		{2, owners.Index(2), "{12 3 12 19} false"},
-		{2, object.At("spec"), "{2 1 2 21} false"},
-		{17, object.At("kind"), "{18 1 18 10} true"},
-		{22, object.At("kind"), "{22 1 22 20} false"},
-		{99, object.At("kind"), "{23 1 23 1} false"},
-	} {
-		if got := fmt.Sprint(ScanTemplate([]byte(template)).Locate(c.start, c.path)); got != c.want {
-			t.Errorf("%s from line %d: got %s, want %s", c.path, c.start, got, c.want)
+func TestTemplateChangesTogetherAsInTurn(t *testing.T) {
+	const doc = "---\napiVersion: v1\nkind: Secret\nmetadata:\n  name: %s\n"
+	template := strings.Repeat(fmt.Sprintf(doc, "{{ .Release.Name }}"), 6)
+	rendered := &yamlfile.Read("a.yaml", fmt.Appendf(nil, doc, "a"), yamlfile.Options{}).Objects[0]
+	a, b := object.Set(object.AnnotationPath("a"), object.String("x")), object.Set(object.AnnotationPath("b"), object.String("x"))
+	changes := []fixers.Change{
+		changeAt(27, rendered, a),
+		changeAt(22, rendered, a),
+		changeAt(22, rendered, b),
+		changeAt(17, rendered, a, b),
+		changeAt(12, rendered, object.Set(object.At("metadata", "name"), object.String("x"))),
+		changeAt(7, rendered, b),
+		changeAt(2, rendered, a),
+	}
+	got, refused := fixers.Template([]byte(template), changes...)
+	for i, c := range changes {
+		edited, err := editTemplate(template, c)
+		if err == nil {
+			template = edited
 		}
+		if (err == nil) != (refused[i] == nil) {
+			t.Errorf("change %d: got %v, want %v", i, refused[i], err)
+		}
+	}
+	if string(got) != template || strings.Count(string(got), "annotations:") != 5 {
+		t.Errorf("got\n%s\nwant\n%s", got, template)
 	}
 }
 
-// FuzzEdit checks that no text makes Locate or Edit panic.
-func FuzzEdit(f *testing.F) {
+// FuzzTemplate checks that no text makes Locate or Template panic.
+func FuzzTemplate(f *testing.F) {
 	f.Add(jobHead+"  {{- with .a }}\n  annotations: {{ toYaml . | nindent 4 }}\n  {{- end }}\n  finalizers:\n  - a\nspec:\n  a: 1", 1)
 	f.Add("\uFEFF{{ end }}{{ else }}\r\n---\r\nkind: A\r\nmetadata: {}\r\nspec: {{", 2)
-	body, _ := firstDocument([]byte("{kind: A, metadata: {finalizers: [a]}, spec: {a: 1}}"))
+	body, _ := yamlfile.FirstValue([]byte("{kind: A, metadata: {finalizers: [a]}, spec: {a: 1}}"))
 	f.Fuzz(func(_ *testing.T, template string, line int) {
 		for _, edit := range []object.Edit{
 			setKeep, setTTL, object.Set(object.At("spec", "a"), object.Int(2)),
 			object.Remove(object.At("metadata", "finalizers").Index(0)), object.Append(object.At("metadata", "finalizers"), object.String("b")),
 		} {
-			ScanTemplate([]byte(template)).Locate(line, edit.Path)
-			_, _ = Edit([]byte(template), line, &object.Object{Body: body}, []object.Edit{edit})
+			templatefile.Scan(template).Locate(line, edit.Path)
+			_, _ = editTemplate(template, changeAt(line, &object.Object{Body: body}, edit))
 		}
 	})
 }
