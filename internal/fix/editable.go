@@ -51,12 +51,7 @@ func (p *Planner) file(name string) fileState {
 }
 
 func (p *Planner) offLimits(name string, data []byte) error {
-	tree := p.texts.Tree
-	target := name
-	// No link leads to a listed file, though it may be one itself.
-	if _, err := fs.ReadLink(tree.FS, name); err == nil || !lists(tree, name) {
-		target = repo.Resolve(tree.FS, name)
-	}
+	target := p.texts.FollowLinks(object.Place{File: name}).File
 	for _, file := range [...]string{name, target} {
 		if p.examined.Scope.Config.Excludes(file) {
 			return fmt.Errorf("the edit belongs in %s, which the config excludes", file)
@@ -68,10 +63,8 @@ func (p *Planner) offLimits(name string, data []byte) error {
 	case saysDoNotEdit(text):
 		return fmt.Errorf("%s says DO NOT EDIT; make the change in what generates it, or in a kustomize patch", name)
 	}
-	return uncommittable(tree, target)
+	return uncommittable(p.texts.Tree, target)
 }
-
-func lists(tree repo.Tree, file string) bool { return len(tree.Under(file)) > 0 }
 
 // uncommittable says why a commit would not carry an edit to a file, if so. A
 // file that the user names is listed whatever git ignores, and so is edited.
@@ -81,7 +74,7 @@ func uncommittable(tree repo.Tree, file string) error {
 		return err == nil
 	}
 	// With no marker at its root, the tree lists only what was named.
-	if lists(tree, file) || !has(".git") && !has(config.FileName) {
+	if len(tree.Under(file)) > 0 || !has(".git") && !has(config.FileName) {
 		return nil
 	}
 	const wayOut = "so a commit here would not carry the edit; make the change upstream, through values, or in a kustomize patch"

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/prunelint/prunelint/internal/check"
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/memo"
@@ -21,7 +22,7 @@ type sharing struct {
 	// These give the findings that speak against an edit. A harmful one has both
 	// the edit and a reason to withhold it.
 	ignored, risky, harmful map[writtenField][]*lint.Result
-	patched                 map[object.Place][]*graph.Node
+	patched                 memo.Value[map[object.Place][]*graph.Node]
 	bystanders              memo.Map[writtenField, []*graph.Node]
 }
 
@@ -135,16 +136,11 @@ func (s *sharing) judge(n *graph.Node, place object.Place, edit object.Edit, pat
 // bystandersOf returns objects that a patch applies to and that need no edit to
 // the field: two from different documents, so that one differs from any other.
 func (s *sharing) bystandersOf(at writtenField) []*graph.Node {
-	if s.patched == nil {
-		s.patched = map[object.Place][]*graph.Node{}
-		for n := range s.graph.Nodes() {
-			for _, patch := range n.Origin.Patches {
-				s.patched[patch] = append(s.patched[patch], n)
-			}
-		}
-	}
+	patched := s.patched.Get(func() map[object.Place][]*graph.Node {
+		return collect.Index(slices.Collect(s.graph.Nodes()), func(n *graph.Node) []object.Place { return n.Origin.Patches })
+	})
 	return s.bystanders.Get(at, func() (nodes []*graph.Node) {
-		for _, n := range s.patched[at.place] {
+		for _, n := range patched[at.place] {
 			if _, wanted := s.wanted[nodeField{n, at.path}]; !wanted && (nodes == nil || len(nodes) == 1 && nodes[0].Origin.Place != n.Origin.Place) {
 				nodes = append(nodes, n)
 			}

@@ -62,14 +62,6 @@ func (d *textDraft) examine(ctx context.Context) (*check.State, error) {
 func (d *textDraft) plan(f *lint.Result) fixPlan { return d.planner.plan(f) }
 
 func (d *textDraft) edit(ctx context.Context, plans []fixPlan) *textDraft {
-	byFile := map[string][]task{}
-	for _, t := range tasksOf(plans) {
-		file := t.place.File
-		if d.in.Stream == nil {
-			file = repo.Resolve(d.in.Tree.FS, file)
-		}
-		byFile[file] = append(byFile[file], t)
-	}
 	next := &textDraft{loader: d.loader, in: d.in, files: maps.Clone(d.files)}
 	renderer := sync.OnceValue(func() *render.Tree { return d.loader.Renderer(d.in.Tree) })
 	addPatches := func(data []byte, changes ...fixers.Change) ([]byte, []error) {
@@ -83,10 +75,12 @@ func (d *textDraft) edit(ctx context.Context, plans []fixPlan) *textDraft {
 		return fixers.Patches(data, aim.Listed, changes...)
 	}
 	edited := map[string][]byte{}
-	for _, file := range slices.Sorted(maps.Keys(byFile)) {
+	fileOf := func(t task) string { return d.planner.texts.FollowLinks(t.place).File }
+	for _, tasks := range collect.GroupBy(tasksOf(plans), fileOf) {
+		file := fileOf(tasks[0])
 		data, err := d.planner.texts.Read(file)
 		if err != nil {
-			for _, t := range byFile[file] {
+			for _, t := range tasks {
 				t.refuse(err)
 			}
 			continue
@@ -95,7 +89,7 @@ func (d *textDraft) edit(ctx context.Context, plans []fixPlan) *textDraft {
 		if !known {
 			change = quote.FileChange{Name: file, Old: data}
 		}
-		change.New = editFile(data, byFile[file], addPatches)
+		change.New = editFile(data, tasks, addPatches)
 		next.files[file], edited[file] = change, change.New
 	}
 	if d.in.Stream != nil {
