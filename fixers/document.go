@@ -54,7 +54,10 @@ func (d *document) prepare(requests []request) []*target {
 		}
 		t := byNode[at.node]
 		if t == nil {
-			have, _ := yamlfile.Value(at.node) // the whole document has been read
+			have := d.value
+			if at.node != d.root {
+				have, _ = yamlfile.Value(at.node) // the whole document has been read
+			}
 			t = &target{slot: at, path: r.Place.At[:len(r.Place.At)-len(rest)], have: have, want: draft{value: have}}
 			byNode[at.node], targets = t, append(targets, t)
 		}

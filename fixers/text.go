@@ -38,6 +38,7 @@ func Text(data []byte, changes ...Change) (out []byte, refused []error) {
 	byDoc := map[int][]request{}
 	for i, change := range changes {
 		switch place := change.Place; {
+		case len(change.Edits) == 0:
 		case !lossless:
 			refused[i] = errors.New("the file is not valid UTF-16")
 		case len(file.Docs) == 1 && file.Docs[0].Err != nil:

@@ -2,12 +2,14 @@
 package krm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 
+	"github.com/prunelint/prunelint/fixers"
 	"github.com/prunelint/prunelint/internal/config"
 	"github.com/prunelint/prunelint/internal/engine"
 	"github.com/prunelint/prunelint/internal/object"
@@ -29,7 +31,8 @@ func Run(ctx context.Context, input []byte, out, log io.Writer) (passed bool, er
 	all := rules.All()
 	settings, err := config.ParseFunction(list.input.Get("functionConfig"), all)
 	if err != nil {
-		return false, errors.Join(err, list.write(out, object.List(failureResult(err))))
+		text, _ := list.edited(object.List(failureResult(err)))
+		return false, errors.Join(err, writeList(out, text))
 	}
 	objects, places := list.objects()
 	e := engine.Engine{Config: settings.Config, Rules: all}
@@ -37,19 +40,17 @@ func Run(ctx context.Context, input []byte, out, log io.Writer) (passed bool, er
 	if err != nil {
 		return false, err
 	}
-	o := outcome{objects: objects, settings: settings, left: done.Left}
-	refused := list.edit(places, done.Edits)
-	for _, r := range done.Fixed {
-		if err := refused[r.Index]; err != nil {
-			r.Fix, r.NoFix = nil, err.Error()
-			o.left = append(o.left, r)
-		} else {
-			o.fixed = append(o.fixed, r)
-		}
+	changes := make([]fixers.Change, len(places))
+	for i, place := range places {
+		changes[i] = fixers.Change{Place: place, Edits: done.Edits[i]}
 	}
-	slices.SortStableFunc(o.left, func(a, b engine.Result) int { return a.Index - b.Index })
-
-	if err := list.write(out, o.results()); err != nil {
+	o := outcome{objects: objects, settings: settings, fixed: done.Fixed, left: done.Left}
+	text, refused := list.edited(o.results(), changes...)
+	if cmp.Or(refused...) != nil { // the results must tell of that
+		o.leave(refused)
+		text, _ = list.edited(o.results(), changes...)
+	}
+	if err := writeList(out, text); err != nil {
 		return false, err
 	}
 	if _, err := io.WriteString(log, o.log()); err != nil {
@@ -63,4 +64,16 @@ type outcome struct {
 	objects     []object.Object
 	settings    config.Function
 	fixed, left []engine.Result
+}
+
+// leave takes back the fixes of each object whose edits were refused.
+func (o *outcome) leave(refused []error) {
+	for _, r := range o.fixed {
+		if err := refused[r.Index]; err != nil {
+			r.Fix, r.NoFix = nil, err.Error()
+			o.left = append(o.left, r)
+		}
+	}
+	o.fixed = slices.DeleteFunc(o.fixed, func(r engine.Result) bool { return refused[r.Index] != nil })
+	slices.SortStableFunc(o.left, func(a, b engine.Result) int { return a.Index - b.Index })
 }

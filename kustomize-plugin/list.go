@@ -13,8 +13,7 @@ import (
 // resourceList is the function's input. Its text is edited as a file's is, and so
 // keeps its comments and its format.
 type resourceList struct {
-	text []byte
-	// input is what the text said before any edit.
+	text  []byte
 	input object.Value
 }
 
@@ -53,28 +52,27 @@ func (l *resourceList) objects() (objects []object.Object, places []object.Place
 	return objects, places
 }
 
-// edit makes edits[i] at places[i], or else says why not, as where an anchor is in the way.
-func (l *resourceList) edit(places []object.Place, edits [][]object.Edit) (refused []error) {
-	changes := make([]fixers.Change, len(places))
-	for i, place := range places {
-		changes[i] = fixers.Change{Place: place, Edits: edits[i]}
-	}
-	l.text, refused = fixers.Text(l.text, changes...)
-	return refused
-}
-
-// write replaces any results of an earlier function, and writes the list.
-func (l *resourceList) write(out io.Writer, results object.Value) error {
+// edited returns the list with the changes, and with results in place of any from an
+// earlier function, or else nil. refused[i] says why changes[i] was not made, as where
+// an anchor is in the way.
+func (l *resourceList) edited(results object.Value, changes ...fixers.Change) (text []byte, refused []error) {
 	edit := object.Set(object.At("results"), results)
 	if results.Len() == 0 {
 		edit = object.Remove(edit.Path)
 	}
-	text, refused := fixers.Text(l.text, fixers.Change{Edits: []object.Edit{edit}})
-	if refused[0] != nil { // as a last resort the list is written afresh, without its comments
-		list, _ := yamlfile.FirstValue(l.text) // it has been read, and each edit checked
-		text, refused = fixers.Text([]byte("kind: ResourceList\n"), fixers.Change{Edits: []object.Edit{object.Set("", list), edit}})
+	text, refused = fixers.Text(l.text, append(changes, fixers.Change{Edits: []object.Edit{edit}})...)
+	if refused[len(changes)] != nil { // as a last resort the list is written afresh, without its comments
+		list, _ := yamlfile.FirstValue(text) // it has been read, and each change checked
+		var failed []error
+		if text, failed = fixers.Text([]byte("kind: ResourceList\n"), fixers.Change{Edits: []object.Edit{object.Set("", list), edit}}); failed[0] != nil {
+			text = nil
+		}
 	}
-	if refused[0] != nil {
+	return text, refused[:len(changes)]
+}
+
+func writeList(out io.Writer, text []byte) error {
+	if text == nil {
 		return errNotWritten
 	}
 	if _, err := out.Write(text); err != nil {
