@@ -32,8 +32,7 @@ func Remove(path Path) Edit { return Edit{Op: RemoveOp, Path: path} }
 // Append adds v to the list at path, creating it as Set would.
 func Append(path Path, v Value) Edit { return Edit{AppendOp, path, v} }
 
-// Apply returns v after the edits, in order. It defines what the text and node
-// fixers must produce.
+// Apply returns v after the edits, in order. It defines what the fixers must produce.
 func (v Value) Apply(edits ...Edit) (Value, error) {
 	for _, edit := range edits {
 		if edit.Op == RemoveOp && v.At(edit.Path).typ == Missing {
