@@ -9,7 +9,6 @@ import (
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/lint"
-	"github.com/prunelint/prunelint/internal/memo"
 )
 
 var finalizerDeadlock = lint.Rule{
@@ -25,25 +24,24 @@ var finalizerDeadlock = lint.Rule{
 				removed = "that controller"
 			}
 			p.Report(lint.Finding{
-				Site: lint.At(d.victim, d.Path),
+				Site: lint.At(d.Victim, d.Path),
 				Message: fmt.Sprintf("%s %s when app %s is deleted. %s needs %s, and the same teardown removes %s %s.",
-					d.victim.ID, d.pick("hangs", "can hang"), d.app.Name, finalizer, d.On.ID, removed, d.pick("first", "without waiting")),
+					d.Victim.ID, d.pick("hangs", "can hang"), d.App.Name, finalizer, d.On.ID, removed, d.pick("first", "without waiting")),
 				Remedy:  deadlockRemedy(d),
-				Note:    d.note,
+				Note:    d.Unlikely,
 				Related: []lint.Related{{Site: lint.At(d.Lost, ""), Message: d.Lost.String() + " goes in the same teardown"}},
 			})
 		}
-		var doomed doomedContainers
 		for _, all := range collect.GroupBy(deadlocks(p.Graph, deletion.ViaNeed), func(d deadlock) *graph.Node { return d.Lost }) {
-			p.Report(neededFinding(p.Graph, all, &doomed))
+			p.Report(neededFinding(p.Graph, all))
 		}
 	},
 }
 
 // neededFinding is the finding on an object that goes too soon for all that need it.
-func neededFinding(g *graph.Graph, all []deadlock, doomed *doomedContainers) lint.Finding {
-	d := all[max(slices.IndexFunc(all, func(d deadlock) bool { return !d.note }), 0)]
-	victims := collect.Map(all, func(d deadlock) *graph.Node { return d.victim })
+func neededFinding(g *graph.Graph, all []deadlock) lint.Finding {
+	d := all[max(slices.IndexFunc(all, func(d deadlock) bool { return !d.Unlikely }), 0)]
+	victims := collect.Map(all, func(d deadlock) *graph.Node { return d.Victim })
 	f := lint.Finding{Site: lint.At(d.Lost, ""), Remedy: "Move it to another app, and delete that last."}
 	if d.Lost.GroupKind == kinds.ServiceAccount {
 		f.Remedy = "Move it, with its bindings and its Namespace, to another app, and delete that last."
@@ -52,9 +50,9 @@ func neededFinding(g *graph.Graph, all []deadlock, doomed *doomedContainers) lin
 	if x, ok := expose(g, d.Lost, &deletion.Contents{}); ok && kinds.Custom(x.GroupKind) && x.keeping.Edits != nil {
 		marking := x.finding("")
 		f.Remedy, f.NoFix = marking.Remedy+" Or move it to another app, and delete that last.", marking.NoFix
-		if container := doomed.holding(g, d); container != nil {
-			f.NoFix = "it also goes with " + container.String()
-			f.Remedy = "First keep " + container.String() + ". " + f.Remedy
+		if d.Container != nil {
+			f.NoFix = "it also goes with " + d.Container.String()
+			f.Remedy = "First keep " + d.Container.String() + ". " + f.Remedy
 		} else {
 			f.Fix = marking.Fix
 		}
@@ -64,38 +62,19 @@ func neededFinding(g *graph.Graph, all []deadlock, doomed *doomedContainers) lin
 		f.Remedy = sentence(d.Protect) + " Or keep the object. " + f.Remedy
 	}
 	f.Message = fmt.Sprintf("%s %s %s when app %s is deleted. That deletion needs it, and then never ends, or skips its clean-up.",
-		d.Lost.ID, d.pick("goes before", "can go before"), sampled(victims), d.app.Name)
-	if d.kept {
+		d.Lost.ID, d.pick("goes before", "can go before"), sampled(victims), d.App.Name)
+	if d.Kept {
 		f.Message = fmt.Sprintf("%s goes when app %s is deleted, and %s stays. Deleting that later needs it, and never ends, or skips its clean-up.",
-			d.Lost.ID, d.app.Name, d.victim.ID)
+			d.Lost.ID, d.App.Name, d.Victim.ID)
 	}
 	// A Kustomization never waits for its account, and what it leaves is likely to go with their Namespace.
-	swept := d.Lost.GroupKind == kinds.ServiceAccount && d.victim.GroupKind == kinds.Kustomization && doomed.holding(g, d) != nil
-	f.Note, f.Related = d.note || swept, related(victims, "Its deletion needs "+d.Lost.String()+".")
+	swept := d.Lost.GroupKind == kinds.ServiceAccount && d.Victim.GroupKind == kinds.Kustomization && d.Container != nil
+	f.Note, f.Related = d.Unlikely || swept, related(victims, "Its deletion needs "+d.Lost.String()+".")
 	return f
 }
 
-// doomedContainers holds the Namespaces and CRDs that each app's teardown deletes.
-type doomedContainers struct {
-	memo.Map[*graph.App, []deletion.Effect]
-}
-
-// holding returns the one, if any, that takes what is lost in spite of a marker.
-func (c *doomedContainers) holding(g *graph.Graph, d deadlock) *graph.Node {
-	for _, e := range c.Get(d.app, func() []deletion.Effect {
-		return slices.DeleteFunc(deletion.Follow(g, deletion.Request{Teardown: []*graph.App{d.app}, OnCommand: true, IgnoreHangs: true}), func(e deletion.Effect) bool {
-			return e.Outcome != deletion.Deleted || e.Node.GroupKind != kinds.Namespace && e.Node.GroupKind != kinds.CRD
-		})
-	}) {
-		if info, defines := kinds.Defined(&e.Node.Object); e.Node.ID == kinds.NamespaceID(d.Lost.Namespace) || defines && info.GroupKind == d.Lost.GroupKind {
-			return e.Node
-		}
-	}
-	return nil
-}
-
 func deadlockRemedy(d deadlock) string {
-	if d.victim.App != d.app {
+	if d.Victim.App != d.App {
 		return "Delete it before the app, or keep what takes it along: its CRD, Namespace or owner."
 	}
 	return "Deploy it as an app of its own and delete that first, or have it deleted earlier, by a later sync wave or a pre-delete hook that waits."

@@ -100,9 +100,14 @@ func (p *simulation) findForeground() {
 	}
 }
 
-// containerDeleted reports whether an object's Namespace or CRD may be deleted.
+// containers returns an object's Namespace and CRD.
+func (p *simulation) containers(k *key) []*key {
+	return []*key{p.keyOf(k.cluster, kinds.NamespaceID(k.Namespace)), p.keyOf(k.cluster, crdOf(p.graph, k.GroupKind))}
+}
+
+// containerDeleted reports whether one of them may be deleted.
 func (p *simulation) containerDeleted(k *key) bool {
-	return p.noHangs.called(p.keyOf(k.cluster, kinds.NamespaceID(k.Namespace))) || p.noHangs.called(p.keyOf(k.cluster, crdOf(p.graph, k.GroupKind)))
+	return slices.ContainsFunc(p.containers(k), p.noHangs.called)
 }
 
 // closesCycle reports whether the collector deletes an object that owns the start

@@ -27,7 +27,8 @@ type call struct {
 // tearDown deletes an app. definition is nil if it is one of Request.Teardown.
 func (w *walk) tearDown(app *graph.App, definition *step) {
 	definesApps := func(n *graph.Node) bool { return w.graph.Children(n) != nil }
-	if w.tornDown[app] || w.only != nil && app.Cluster != w.only.Name && !slices.ContainsFunc(app.Nodes, definesApps) {
+	elsewhere := w.only != nil && app.Cluster != w.only.Name && !slices.ContainsFunc(app.Nodes, definesApps)
+	if w.spared = w.spared || elsewhere; elsewhere || w.tornDown[app] {
 		return
 	}
 	w.tornDown[app] = true

@@ -21,53 +21,31 @@ import (
 // shows what goes in which order. From that order follow the hangs, some certain
 // and some races. The second walk wins every race and the third loses every
 // one; where they differ, the effect is a race.
-func Follow(g *graph.Graph, r Request) []Effect {
-	p := simulate(g, r, nil)
-	best, worst := p.noHangs, p.noHangs
-	if !r.IgnoreHangs {
-		p.findForeground()
-		p.findHangs()
-		if len(p.hangs)+len(p.foreground) > 0 || p.noHangs.mayStall {
-			p.best = p.walk(winRaces)
-			best, worst = p.best, p.walk(loseRaces)
-		}
-	}
-	best.recordLeft()
-	effects := make([]Effect, 0, len(best.steps))
-	for _, s := range best.order {
-		if best.steps[s.key] == s {
-			effects = append(effects, p.effect(best, worst, s))
-		}
-	}
-	return effects
-}
+func Follow(g *graph.Graph, r Request) []Effect { return slices.Collect(simulate(g, r, nil).effects) }
 
-// simulate makes the first walk.
+// simulate makes the first walk, and finds the hangs.
 func simulate(g *graph.Graph, r Request, only *cluster) *simulation {
 	p := &simulation{graph: g, request: r, only: only, undeclared: map[key]*key{}, standIns: map[*key]*graph.Node{}, makers: map[*graph.Node]*graph.Node{}}
-	p.noHangs = p.walk(ignoreHangs)
+	if p.noHangs = p.walk(ignoreHangs); !r.IgnoreHangs {
+		p.findForeground()
+		p.findHangs()
+	}
 	return p
 }
 
-// MayHang reports whether a teardown of app may remove what one of its objects needs in
-// order to go, or remove one of them that another needs. It costs far less than Follow.
-func MayHang(g *graph.Graph, app *graph.App) bool {
-	c := graph.Shared(g.ClusterOf(app), newCluster)
-	if len(c.finalizers().grants) == 0 && !c.refs().mayHang {
-		return false
+// effects makes the other two walks, where they can differ from the first.
+func (p *simulation) effects(yield func(Effect) bool) {
+	best, worst := p.noHangs, p.noHangs
+	if !p.request.IgnoreHangs && (len(p.hangs)+len(p.foreground) > 0 || p.noHangs.mayStall) {
+		p.best = p.walk(winRaces)
+		best, worst = p.best, p.walk(loseRaces)
 	}
-	if slices.ContainsFunc(app.Nodes, func(n *graph.Node) bool { return Companions(g, n, app) != nil }) {
-		return true
-	}
-	p := simulate(g, Request{Teardown: []*graph.App{app}, OnCommand: true}, c)
-	p.findForeground()
-	p.findHangs()
-	for k, hangs := range p.hangs {
-		if slices.ContainsFunc(hangs, func(h Hang) bool { return h.Lost != nil && (h.Lost.App == app || p.noHangs.steps[k].node.App == app) }) {
-			return true
+	best.recordLeft()
+	for _, s := range best.order {
+		if best.steps[s.key] == s && !yield(p.effect(best, worst, s)) {
+			return
 		}
 	}
-	return false
 }
 
 // cluster adds the indexes that a deletion needs. Each is built on first use.
@@ -127,8 +105,9 @@ func (c *cluster) indexKeys() keys {
 type simulation struct {
 	graph   *graph.Graph
 	request Request
-	// only, if set, spares the apps that cannot bear on that cluster.
-	only *cluster
+	// only, if set, spares the apps that cannot bear on that cluster, and spared says that there were some.
+	only   *cluster
+	spared bool
 	// lastCluster is that of the node that was last asked about.
 	lastCluster *cluster
 	undeclared  map[key]*key

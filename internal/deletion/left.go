@@ -36,7 +36,9 @@ func (w *walk) recordLeft() {
 			}
 			c := s.key.cluster
 			for _, ref := range c.refs().needs[s.node.ID] {
-				w.recordLeftReference(s, ref)
+				if !w.called(w.key(ref.from)) {
+					w.recordLeftReference(s, ref)
+				}
 			}
 			if checked[c] == nil {
 				checked[c] = map[resource]bool{}
