@@ -67,7 +67,7 @@ func TestParity(t *testing.T) {
 			continue
 		}
 		want := listed(yamlfile.Read("output", []byte(stdout), yamlfile.Options{Included: true}).Objects)
-		batch := renderer.Render(t.Context(), os.DirFS(*folder), helm.Release{Chart: filepath.Base(dir), Name: "r", TemplateOnly: true, KnowsAPIs: true})
+		batch := renderer.Render(t.Context(), os.DirFS(*folder), helm.Release{Chart: filepath.Base(dir), Name: "r", TemplateOnly: true, KnowsAPIs: true}, nil)
 		if got := listed(batch.Objects); !slices.Equal(got, want) || len(batch.Gaps)+len(batch.Faults) > 0 {
 			t.Errorf("%s: got %q with %v %v, want %q", dir, got, batch.Gaps, batch.Faults, want)
 		}

@@ -18,6 +18,9 @@ type Batch struct {
 	Settings []Edit
 	// Denied are the APIs that a chart has asked for, and that a cluster may well serve.
 	Denied []string
+	// Alone and Unused are among a chart's Files. The former are templates that bear on no
+	// other, and the latter give the same result whatever they say.
+	Alone, Unused []string
 	// Transient is set when the machine had a part in the result, as when a worker
 	// died or a run was interrupted. The same input may give another next time.
 	Transient bool

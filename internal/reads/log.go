@@ -2,9 +2,11 @@ package reads
 
 import (
 	"io/fs"
+	"slices"
 	"sync"
 	"testing/fstest"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/memo"
 )
 
@@ -18,11 +20,16 @@ const (
 	Stat
 	Lstat
 	Link
+	// Small asks whether a file can be read, and has at most MaxSmall bytes.
+	Small
 	// Resolve asks what a reference to another source leads to.
 	Resolve
 	// Machine says that the machine had a part in the result, so it never holds again.
 	Machine
 )
+
+// MaxSmall bounds a small file.
+const MaxSmall = 64 << 10
 
 // Read is a question with the digest of its answer. A failure is an answer too.
 type Read struct {
@@ -50,6 +57,18 @@ func (l *Log) Add(reads ...Read) {
 	l.reads = append(l.reads, reads...)
 }
 
+// Disregard says that the content of some files, which are sorted, has made no difference.
+// It is enough that they stay small.
+func (l *Log) Disregard(files []string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for i, r := range l.reads {
+		if _, listed := slices.BinarySearch(files, r.Name); listed && r.Op == Content && l.snapshot.Unchanged(Read{Small, r.Name, "true"}) {
+			l.reads[i] = Read{Small, r.Name, "true"}
+		}
+	}
+}
+
 // Reads returns all that was recorded, each once. Call it when the work is done.
 func (l *Log) Reads() (all []Read) {
 	seen, visited := map[Read]bool{}, map[*Log]bool{}
@@ -68,7 +87,14 @@ func (l *Log) Reads() (all []Read) {
 		}
 	}
 	visit(l)
-	return all
+	// That a file has been read implies that it is one.
+	isRead := collect.Set(all, func(r Read) string {
+		if r.Op == Small || r.Op == Content && r.Digest[0] == '=' {
+			return r.Name
+		}
+		return ""
+	})
+	return slices.DeleteFunc(all, func(r Read) bool { return r.Op == Stat && r.Name != "" && isRead[r.Name] })
 }
 
 // ask records a question, and returns who answers it and under which name.

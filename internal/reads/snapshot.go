@@ -184,6 +184,9 @@ func (s *Snapshot) answer(q question) string {
 		return typeDigest(s.Lstat(q.name))
 	case Link:
 		return orFailure(s.ReadLink(q.name))
+	case Small:
+		info, err := s.Stat(q.name)
+		return fmt.Sprint(err == nil && s.Digest(q.name)[0] == '=' && info.Size() <= MaxSmall)
 	case List:
 		l, sum := s.list(q.name), sha256.New()
 		for _, entry := range l.entries {

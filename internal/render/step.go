@@ -105,10 +105,7 @@ func (s Chart) Render(ctx context.Context, t *Tree) object.Batch {
 }
 
 func (s Chart) render(ctx context.Context, t *Tree, asker *reads.Log) object.Batch {
-	return run(ctx, t, asker, s, func(log *reads.Log) object.Batch {
-		s.Archives = t.runner.Resolver.Archives(t.Tree)
-		return t.runner.Helm.RenderWith(ctx, log, helm.Release(s), func(d helm.Dependency) helm.Found { return t.dependency(log, d) })
-	})
+	return run(ctx, t, asker, s, func(log *reads.Log) object.Batch { return t.renderChart(ctx, log, keyOf(t, s), helm.Release(s)) })
 }
 
 // Entries implements Step.
@@ -120,9 +117,13 @@ type recipe[S Step] struct {
 	Archives []string
 }
 
+func keyOf[S Step](t *Tree, step S) cache.Key {
+	return cache.KeyOf(recipe[S]{step, t.runner.Resolver.Archives(t.Tree)})
+}
+
 // run returns the result of a step, and adds its reads to asker.
 func run[S Step](ctx context.Context, t *Tree, asker *reads.Log, step S, render func(*reads.Log) object.Batch) object.Batch {
-	key := cache.KeyOf(recipe[S]{step, t.runner.Resolver.Archives(t.Tree)})
+	key := keyOf(t, step)
 	return t.steps.Get(asker, key, func(log *reads.Log) object.Batch {
 		return lookUp(t, key, log, func(log *reads.Log) object.Batch {
 			batch := render(log)

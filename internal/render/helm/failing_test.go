@@ -12,7 +12,7 @@ func TestFailingTemplatesCostNoSecondRender(t *testing.T) {
 		chart[fmt.Sprintf("app/templates/%d.yaml", i)] = `kind: {{ required "a kind is needed" .Values.kind }}`
 	}
 	req := request{Release: Release{Chart: "app", Incomplete: true}, Limits: defaultLimits}
-	req.Bundle, _ = gather(chart.fs(t), req.Release, nil, req.Limits)
+	req.Bundle, _ = (&gatherer{fsys: chart.fs(t), limits: req.Limits}).gather(req.Release)
 	parses := 0
 	batch := render(&req, func(p progress) {
 		if p.File == "the templates of app" {
@@ -28,16 +28,16 @@ func TestADeadWorkerIsAFault(t *testing.T) {
 	r := NewRenderer()
 	defer r.Close()
 	chart := files{"app/Chart.yaml": plainChart, "app/templates/a.yaml": soundTemplate}.fs(t)
-	r.Render(t.Context(), chart, Release{Chart: "app"})
+	r.Render(t.Context(), chart, Release{Chart: "app"}, nil)
 	worker := <-r.idle
 	worker.kill()
 	r.idle <- worker
 
-	batch := r.Render(t.Context(), chart, Release{Chart: "app"})
+	batch := r.Render(t.Context(), chart, Release{Chart: "app"}, nil)
 	if len(batch.Faults) != 1 || !batch.Faults[0].CutShort || !batch.Transient || !strings.Contains(batch.Faults[0].Message, "worker process ended") {
 		t.Errorf("got %+v", batch)
 	}
-	if batch = r.Render(t.Context(), chart, Release{Chart: "app"}); len(batch.Objects) != 1 || batch.Transient {
+	if batch = r.Render(t.Context(), chart, Release{Chart: "app"}, nil); len(batch.Objects) != 1 || batch.Transient {
 		t.Errorf("the next worker gave %+v", batch)
 	}
 }

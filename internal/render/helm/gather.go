@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 
 	"helm.sh/helm/v4/pkg/ignore"
@@ -47,6 +48,8 @@ type gatherer struct {
 	archives []string
 	find     Finder
 	limits   limits
+	// omitted files are left out.
+	omitted map[string]bool
 
 	bundle  bundle
 	batch   object.Batch
@@ -59,10 +62,9 @@ type gatherer struct {
 
 // gather reads the release's chart. The batch has its files and what could not
 // be read; with a fault in it, the bundle is not fit to render.
-func gather(fsys fs.FS, rel Release, find Finder, limits limits) (bundle, object.Batch) {
-	g := gatherer{fsys: fsys, archives: rel.Archives, find: find, limits: limits}
+func (g *gatherer) gather(rel Release) (bundle, object.Batch) {
 	g.bundle = bundle{map[string][]chartEntry{}, map[dependencyOf]string{}, map[dependencyOf]string{}}
-	if _, err := fs.Stat(fsys, rel.Chart); err != nil {
+	if _, err := fs.Stat(g.fsys, rel.Chart); err != nil {
 		g.fail(renderFault(rel.asker(),
 			fmt.Sprintf("The chart %s cannot be read: %v.", rel.Chart, repo.Cause(err)), "Name a chart folder or archive inside the repository."))
 	} else {
@@ -71,6 +73,9 @@ func gather(fsys fs.FS, rel Release, find Finder, limits limits) (bundle, object
 	g.batch.Files = collect.SortedSet(g.batch.Files)
 	return g.bundle, g.batch
 }
+
+// subchartFile matches the Chart.yaml of a chart, or of one that it vendors at any depth.
+var subchartFile = regexp.MustCompile(`^(charts/[^/]+/)*Chart\.yaml$`)
 
 // chart gathers a folder or archive, and reports whether it is there.
 func (g *gatherer) chart(root string) bool {
@@ -90,7 +95,7 @@ func (g *gatherer) chart(root string) bool {
 	g.open = append(g.open, root)
 	defer func() { g.open = g.open[:len(g.open)-1] }()
 	for _, entry := range g.bundle.Charts[root] {
-		if path.Base(entry.Name) == chartFile {
+		if subchartFile.MatchString(entry.Name) {
 			g.substitutes(path.Join(root, path.Dir(entry.Name)))
 		}
 	}
@@ -123,6 +128,8 @@ func (g *gatherer) folder(root, dir string, rules *ignore.Rules, above []fs.File
 		}
 		if len(g.batch.Faults) > 0 {
 			return
+		} else if g.omitted[file] {
+			continue
 		}
 		stat, err := fs.Stat(g.fsys, file)
 		if err != nil {

@@ -66,6 +66,7 @@ func (r *rendering) renderAround(failures *failureLog) (again bool) {
 		}
 		r.readOutput(in.output)
 		in.objects = r.batch.Objects
+		r.batch.Alone = in.alone()
 		r.batch.Objects = in.deployed()
 	})
 	return again || err != nil && failures.add(&trace{}, err)
@@ -88,6 +89,7 @@ func (in *install) funcs() template.FuncMap {
 	funcs := in.pins.funcs()
 	funcs[enterFunc] = func(name string) bool {
 		if tracing.open = append(tracing.open, in.templates[name]); len(tracing.open) > 1 {
+			in.shared[in.templates[name].path] = true
 			return false
 		}
 		in.pins.seed(name)

@@ -94,7 +94,7 @@ func TestLimits(t *testing.T) {
 			if c.files["app/Chart.yaml"] == "" {
 				c.files["app/Chart.yaml"] = plainChart
 			}
-			batch := r.Render(t.Context(), c.files.fs(t), Release{Chart: "app"})
+			batch := r.Render(t.Context(), c.files.fs(t), Release{Chart: "app"}, nil)
 			got := summary(batch)
 			if machine := strings.Contains(got, "went over"); batch.Transient != machine ||
 				(machine || strings.Contains(got, "takes the chart")) && !batch.Faults[0].CutShort {
@@ -125,7 +125,7 @@ func TestLinks(t *testing.T) {
 	defer repository.Close()
 	tree, err := repository.Tree()
 	must(t, err)
-	batch := shared.Render(t.Context(), tree.FS, Release{Chart: "app"})
+	batch := shared.Render(t.Context(), tree.FS, Release{Chart: "app"}, nil)
 	got := summary(batch)
 	if len(batch.Objects) != 1 || batch.Objects[0].Name != "sound" || len(batch.Faults) > 0 {
 		t.Errorf("got %s", got)
@@ -142,7 +142,7 @@ var endless = files{"app/Chart.yaml": plainChart, "app/templates/a.yaml": "{{ ra
 func TestCancel(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
-	if got := shared.Render(ctx, endless.fs(t), Release{Chart: "app"}); !got.Transient || !strings.Contains(summary(got), "gap at app/Chart.yaml") {
+	if got := shared.Render(ctx, endless.fs(t), Release{Chart: "app"}, nil); !got.Transient || !strings.Contains(summary(got), "gap at app/Chart.yaml") {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -159,7 +159,7 @@ func TestWorkerEndsWithItsInput(t *testing.T) {
 	must(t, worker.Start())
 
 	req := request{Release: Release{Chart: "app"}, Limits: defaultLimits}
-	req.Bundle, _ = gather(endless.fs(t), req.Release, nil, req.Limits)
+	req.Bundle, _ = (&gatherer{fsys: endless.fs(t), limits: req.Limits}).gather(req.Release)
 	must(t, req.encode(gob.NewEncoder(stdin)))
 	must(t, gob.NewDecoder(stdout).Decode(new(reply)))
 	must(t, stdin.Close())
@@ -173,6 +173,6 @@ func TestWorkersStartLateAndAreReused(t *testing.T) {
 		if len(r.idle) != want {
 			t.Fatalf("%d workers, want %d", len(r.idle), want)
 		}
-		r.Render(t.Context(), files{"app/Chart.yaml": plainChart}.fs(t), Release{Chart: "app"})
+		r.Render(t.Context(), files{"app/Chart.yaml": plainChart}.fs(t), Release{Chart: "app"}, nil)
 	}
 }

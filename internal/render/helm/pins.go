@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"text/template"
 	"time"
@@ -133,6 +134,9 @@ func (p *pins) funcs() template.FuncMap {
 		"genCA", "genCAWithKey", "genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey", "buildCustomCert",
 	} {
 		funcs[name] = func(...any) certificate { return certificate{p.pem("CERTIFICATE"), p.pem("PRIVATE KEY")} }
+	}
+	for _, name := range []string{"set", "unset", "merge", "mergeOverwrite", "mustMerge", "mustMergeOverwrite", "sortAlpha"} {
+		funcs[name] = mutator(reflect.ValueOf(original[name])).Interface()
 	}
 	return funcs
 }

@@ -25,6 +25,8 @@ type rendering struct {
 	// values are the release's, and merged has the charts' own below them.
 	values, merged map[string]any
 	templates      map[string]*chartTemplate // by Helm's name for them
+	// shared holds the paths of what any template may read: files, and the templates that one has included.
+	shared map[string]bool
 	// takesRelease says that a template does, or a value or a file, which tpl may run.
 	takesRelease bool
 	// lacking says that a dependency or a file is absent, which may be the
@@ -60,7 +62,7 @@ func (t *chartTemplate) setAside(keepDefinitions bool) {
 
 // render is all that a worker does for a request.
 func render(req *request, report func(progress)) object.Batch {
-	r := rendering{request: req, report: report, templates: map[string]*chartTemplate{}}
+	r := rendering{request: req, report: report, templates: map[string]*chartTemplate{}, shared: map[string]bool{}}
 	a := assembler{req: req, report: report, files: map[*common.File]location{}, homes: map[*common.File]home{}}
 	if fault := r.load(&a); fault != nil {
 		return object.Batch{Faults: []object.Fault{*fault}}
@@ -79,8 +81,12 @@ func render(req *request, report func(progress)) object.Batch {
 		}
 	}
 	failures := failureLog{rendering: &r, told: map[failure]bool{}}
+	problems := len(r.batch.Gaps) + len(r.batch.Faults)
 	for again := true; again; {
 		again = r.renderAround(&failures)
+	}
+	if r.batch.Unused = r.unused(a.files); len(r.batch.Gaps)+len(r.batch.Faults) > problems {
+		r.batch.Alone = nil
 	}
 	return r.batch
 }
@@ -122,6 +128,9 @@ func (r *rendering) prepare(c *chart.Chart, locations map[*common.File]location,
 	done[c] = true
 	for _, file := range slices.Concat(c.Files, c.Templates) {
 		r.takesRelease = r.takesRelease || takesRelease(string(file.Data))
+	}
+	for _, file := range c.Files {
+		r.shared[locations[file].path] = true
 	}
 	var files []*common.File
 	for _, file := range c.Templates {

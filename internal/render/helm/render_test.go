@@ -125,9 +125,9 @@ func TestRender(t *testing.T) {
 				if rel.Chart == "" {
 					rel.Chart = "app"
 				}
-				batch := shared.Render(t.Context(), repository.fs(t), rel)
+				batch := shared.Render(t.Context(), repository.fs(t), rel, nil)
 				c.Expect(t, i, summary(batch))
-				if again := shared.Render(t.Context(), repository.fs(t), rel); !reflect.DeepEqual(batch, again) {
+				if again := shared.Render(t.Context(), repository.fs(t), rel, nil); !reflect.DeepEqual(batch, again) {
 					t.Errorf("a second render gives\n%s", summary(again))
 				}
 			})
@@ -141,7 +141,7 @@ func TestFilesAreTheChartsOwn(t *testing.T) {
 		"app/.helmignore":    "ci/\n",
 		"app/ci/values.yaml": "", "app/values.yaml": "", "app/templates/.swap": "", "other.yaml": "",
 		"lib/Chart.yaml": "apiVersion: v2\nname: lib\nversion: 1.0.0",
-	}.fs(t), Release{Chart: "app"})
+	}.fs(t), Release{Chart: "app"}, nil)
 	if want := []string{"app/.helmignore", "app/Chart.yaml", "app/values.yaml", "lib/Chart.yaml"}; !slices.Equal(batch.Files, want) {
 		t.Errorf("got %q, want %q", batch.Files, want)
 	}
@@ -149,7 +149,7 @@ func TestFilesAreTheChartsOwn(t *testing.T) {
 
 func TestOctalSurvivesTheWorker(t *testing.T) {
 	const job = "apiVersion: batch/v1\nkind: Job\nmetadata: {name: a}\nspec:\n  ttlSecondsAfterFinished: 0600\n"
-	batch := shared.Render(t.Context(), files{"app/Chart.yaml": plainChart, "app/templates/a.yaml": job + "{{/**/}}"}.fs(t), Release{Chart: "app"})
+	batch := shared.Render(t.Context(), files{"app/Chart.yaml": plainChart, "app/templates/a.yaml": job + "{{/**/}}"}.fs(t), Release{Chart: "app"}, nil)
 	if want := yamlfile.Read("a", []byte(job), yamlfile.Options{}).Objects[0].Body; len(batch.Objects) != 1 || batch.Objects[0].Body != want {
 		t.Errorf("got %s", summary(batch))
 	}

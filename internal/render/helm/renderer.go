@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/reads"
 )
 
 // Renderer renders charts in worker processes, because a template cannot be
@@ -42,17 +43,18 @@ func (r *Renderer) Close() {
 // Render returns the release's objects with its hooks and tests. Whatever goes
 // wrong is a gap or a fault in the batch, beside the objects that did render.
 // The objects have not been through yamlfile.Check.
-func (r *Renderer) Render(ctx context.Context, fsys fs.FS, rel Release) object.Batch {
-	return r.RenderWith(ctx, fsys, rel, nil)
+// find, which may be nil, looks for the dependencies that the files lack.
+func (r *Renderer) Render(ctx context.Context, fsys fs.FS, rel Release, find Finder) object.Batch {
+	return r.render(ctx, fsys, rel, find, nil)
 }
 
-// RenderWith is Render with a way to find the dependencies that the files lack.
-func (r *Renderer) RenderWith(ctx context.Context, fsys fs.FS, rel Release, find Finder) object.Batch {
+func (r *Renderer) render(ctx context.Context, fsys fs.FS, rel Release, find Finder, omitted map[string]bool) object.Batch {
 	r.slots <- struct{}{}
 	defer func() { <-r.slots }()
 
 	rel.Chart = path.Clean(rel.Chart)
-	files, batch := gather(fsys, rel, find, r.limits)
+	g := gatherer{fsys: fsys, archives: rel.Archives, find: find, limits: r.limits, omitted: omitted}
+	files, batch := g.gather(rel)
 	if len(batch.Faults) > 0 {
 		return batch
 	}
@@ -73,7 +75,10 @@ func (r *Renderer) RenderWith(ctx context.Context, fsys fs.FS, rel Release, find
 			batch.Faults = append(batch.Faults, cutShort(req.chartPlace(), fmt.Sprintf("The chart %s was not rendered: %v.", rel.Chart, err),
 				"Run prunelint again, on a machine with memory and processes to spare."))
 		}
-		batch.Add(rendered)
+		// Files that are not read again may grow, and must not take the chart past its limit unseen.
+		if batch.Add(rendered); !batch.Transient && g.bytes+size(len(rendered.Unused))*reads.MaxSmall <= r.limits.Chart/2 {
+			batch.Alone, batch.Unused = rendered.Alone, rendered.Unused
+		}
 		break
 	}
 	return batch

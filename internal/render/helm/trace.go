@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -11,6 +12,8 @@ import (
 type trace struct {
 	// wholeScope says that it may have printed all of its scope.
 	chance, wholeScope bool
+	// mutates says that it has changed a map or a list, which may be another template's too.
+	mutates bool
 	// sought are the objects that it looked up.
 	sought []object.ID
 	// denied are the APIs that it asked for in vain.
@@ -65,4 +68,14 @@ func (r *rendering) mentions(words []string) bool {
 func takesRelease(text string) bool {
 	return strings.Contains(text, "Release") &&
 		(hasAny(text, releaseWords) || strings.Contains(text, `"Release"`) || strings.Count(text, ".Release") > strings.Count(text, ".Release."))
+}
+
+// mutator returns a template function that leaves a trace of its calls.
+func mutator(f reflect.Value) reflect.Value {
+	return reflect.MakeFunc(f.Type(), func(args []reflect.Value) []reflect.Value {
+		if tracing.mutates = true; f.Type().IsVariadic() {
+			return f.CallSlice(args)
+		}
+		return f.Call(args)
+	})
 }

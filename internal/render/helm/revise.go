@@ -1,0 +1,70 @@
+package helm
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+
+	"github.com/prunelint/prunelint/internal/collect"
+	"github.com/prunelint/prunelint/internal/object"
+)
+
+// Revise is Render for a release that differs from an earlier render only in some of
+// that one's Alone files. It runs none of the others, and fails unless that is sure
+// to give the same result.
+func (r *Renderer) Revise(ctx context.Context, fsys fs.FS, rel Release, find Finder, earlier object.Batch, edited []string) (_ object.Batch, ok bool) {
+	omitted := collect.Set(slices.Concat(earlier.Alone, earlier.Unused), func(file string) string { return file })
+	maps.DeleteFunc(omitted, func(file string, _ bool) bool { return slices.Contains(edited, file) })
+	batch := r.render(ctx, fsys, rel, find, omitted)
+	if slices.ContainsFunc(edited, func(file string) bool { return !slices.Contains(batch.Alone, file) }) {
+		return batch, false
+	}
+	batch.Objects = append(batch.Objects, collect.Filter(earlier.Objects, func(o object.Object) bool { return omitted[o.Origin.File] })...)
+	order := func(o object.Object) string {
+		if o.Origin.InstallOnly {
+			return ""
+		}
+		return o.Origin.Template
+	}
+	slices.SortStableFunc(batch.Objects, func(a, b object.Object) int { return cmp.Compare(order(a), order(b)) })
+	// It is not revised in turn, so that the halves of the limits add up.
+	batch.Files, batch.Alone, batch.Unused = earlier.Files, nil, nil
+	return batch, true
+}
+
+// alone returns the files of the templates that define nothing and that nothing
+// includes. There are none if one template may bear on another in any other way: by
+// changing a value, by the scope of a subchart, or because an upgrade has to be rendered.
+func (in *install) alone() []string {
+	entangled := in.readsRevision || in.readsEvent || in.mentions([]string{"Subcharts"}) || in.any(func(t *trace) bool {
+		return t.mutates || t.chance || t.wholeScope || t.sought != nil || t.denied != nil
+	})
+	var files []string
+	var rendered size
+	for name, text := range in.output {
+		rendered += size(len(text))
+		if t := in.templates[name]; t != nil && t.packed == nil && !in.shared[t.path] && !hasAny(t.text, []string{"define", "block"}) {
+			files = append(files, t.path)
+		}
+	}
+	if entangled || max(rendered, in.produced) > in.Limits.Output/2 {
+		return nil
+	}
+	return collect.SortedSet(files)
+}
+
+// unused returns the templates of the subcharts that are switched off, which Helm does not parse.
+func (r *rendering) unused(all map[*common.File]location) (files []string) {
+	used := collect.Set(slices.Collect(maps.Values(r.templates)), func(t *chartTemplate) string { return t.path })
+	for file, at := range all {
+		if strings.HasPrefix(file.Name, "templates/") && at.packed == nil && !used[at.path] && !r.shared[at.path] {
+			files = append(files, at.path)
+		}
+	}
+	return collect.SortedSet(files)
+}
