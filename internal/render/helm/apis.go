@@ -78,6 +78,9 @@ func (in *install) otherBranches() (added []object.Object) {
 		other = in.again(deployment{apis: granted}, func(template string) bool { return asked[template] != nil })
 		traces = other.traces
 	}
+	if granted == nil {
+		return nil
+	}
 	first, second := in.index(in.objects), in.index(other.objects)
 	for i := range in.objects {
 		if o := &in.objects[i]; other.changed[o.Origin.Template] && second.of(o) == nil && mayHoldData(o) {
