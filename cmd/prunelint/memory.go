@@ -11,9 +11,9 @@ import (
 // more still gets it.
 const softMemoryLimit = 700 << 20
 
-// firstCycle is the GOGC at which the collector starts with a heap of 64 MiB.
+// firstCycle is the GOGC at which the collector starts with a heap of 128 MiB.
 // Collecting a smaller one takes a fifth of a warm run.
-const firstCycle = 1600
+const firstCycle = 3200
 
 // tuneCollector leaves alone what the user has set.
 func tuneCollector() {

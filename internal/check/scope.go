@@ -20,6 +20,7 @@ import (
 type Scope struct {
 	Config  config.Config
 	paths   map[string]bool // nil for everything
+	folders map[string]bool // those of paths that are no listed file
 	fsys    fs.FS
 	builder *kustomize.Builder
 	reaches map[*graph.App]*reach
@@ -38,10 +39,12 @@ func NewScope(cfg config.Config, in Input) *Scope {
 	if len(in.reported()) == 0 {
 		return s
 	}
-	s.paths, s.reaches = map[string]bool{}, map[*graph.App]*reach{}
+	s.paths, s.folders, s.reaches = map[string]bool{}, map[string]bool{}, map[*graph.App]*reach{}
 	s.fsys, s.builder = in.Tree.FS, kustomize.NewBuilder(in.Tree.FS, kustomize.Hooks{})
 	for _, name := range in.reported() {
-		s.paths[name] = true
+		if s.paths[name] = true; !slices.Equal(in.Tree.Under(name), []string{name}) {
+			s.folders[name] = true
+		}
 	}
 	return s
 }
@@ -51,7 +54,7 @@ func (s *Scope) Names(file string) bool {
 	if s.paths == nil || s.paths[file] {
 		return true
 	}
-	_, within := repo.Nearest(s.paths, file)
+	_, within := repo.Nearest(s.folders, file)
 	return within
 }
 

@@ -93,13 +93,16 @@ func hasBareDefaults(app *graph.App) bool {
 // and the namesakes of an app that takes its manifests from another repository.
 // Any other kustomization may be an overlay whose app is defined elsewhere.
 func (s *rootSearch) foldersLeft(guesses []*candidate, members []*member) map[*candidate]string {
-	deployed, remote := peers[string]{}, map[string]bool{}
+	deployed, remote, folderOf := peers[string]{}, map[string]bool{}, map[string]string{}
+	for dir, file := range s.repo.Kustomizations {
+		folderOf[file] = dir
+	}
 	for _, m := range members {
 		if c := m.App.Checkouts; m.App.Release != nil && m.App.Release.Remote || len(c) == 1 && (c[0].Folder == "" || resolve.IsStored(c[0].Tree)) {
 			remote[m.App.Name] = installedAs[m.App.Name] == ""
 		}
 		for _, file := range m.Inputs() {
-			if dir := path.Dir(file); s.repo.Kustomizations[dir] == file {
+			if dir, ok := folderOf[file]; ok {
 				deployed.add(path.Dir(dir), dir)
 			}
 		}

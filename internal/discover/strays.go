@@ -54,6 +54,9 @@ func (s *rootSearch) findSamples(_, guesses []*candidate) {
 		}
 		return path.Join(top, name)
 	}
+	if !slices.ContainsFunc(guesses, func(c *candidate) bool { return folderOf(c.Key) != "" }) {
+		return
+	}
 	used := map[string]bool{}
 	for _, m := range s.deployedMembers() {
 		for _, file := range append(slices.Clone(m.Inputs()), m.App.Place.File) {

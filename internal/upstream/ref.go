@@ -80,7 +80,11 @@ var userInfo = regexp.MustCompile(`(^|://)(?:[^/]+|[^/@:[]+:\d*[^\d/][^@]*)@`)
 
 // Shown returns the URL without the parts that can hold a credential.
 func (r Ref) Shown() string {
-	url, _, _ := strings.Cut(userInfo.ReplaceAllString(cmp.Or(r.OrFile, r.URL), "$1"), "?")
+	url := cmp.Or(r.OrFile, r.URL)
+	if strings.Contains(url, "@") {
+		url = userInfo.ReplaceAllString(url, "$1")
+	}
+	url, _, _ = strings.Cut(url, "?")
 	return url
 }
 
