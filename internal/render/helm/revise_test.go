@@ -1,9 +1,7 @@
 package helm
 
 import (
-	"fmt"
 	"maps"
-	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,69 +10,66 @@ import (
 	"github.com/prunelint/prunelint/internal/object"
 )
 
-// Each of these is the value in a ConfigMap. The first ones are what most templates have.
-var (
-	plainValues     = []string{`a`, `{{ .Values.shared.key }}`, `{{ include "helper" . }}`, `{{ tpl .Values.text . }}`, `{{ .Chart.Keywords }}`}
-	entangledValues = []string{
-		`{{ $_ := set .Values.shared "key" "changed" }}`, `{{ $_ := unset .Values.shared "key" }}`,
-		`{{ $_ := mergeOverwrite .Values.shared (dict "key" "merged") }}`, `{{ tpl "{{ set .Values.shared \"key\" 1 | len }}" . }}`,
-		`{{ sortAlpha .Chart.Keywords }}`, `{{ define "helper" }}mine{{ end }}`, `{{ block "helper" . }}block{{ end }}`,
-		`{{ include "app/templates/a.yaml" . | sha256sum }}`, `{{ include "app/charts/on/templates/a.yaml" . | sha256sum }}`,
-		`{{ with .Subcharts.on }}{{ .Template.Name }}{{ end }}`, `{{ toYaml . | sha256sum }}`,
-		`{{ randAlpha 8 }}`, `{{ .Release.IsUpgrade }}`, `{{ lookup "v1" "ConfigMap" "default" "app-a" | len }}`,
-		`{{ .Capabilities.APIVersions.Has "example.com/v1" }}`, `{{ fail "no" }}`, `{{ if }}`, `"broken`,
-	}
-)
+// entanglements are ways in which a template bears on others, or fails.
+var entanglements = []string{
+	`{{ $_ := set .Values.shared "key" "changed" }}`, `{{ $_ := unset .Values.shared "key" }}`,
+	`{{ $_ := mergeOverwrite .Values.shared (dict "key" "merged") }}`, `{{ tpl "{{ set .Values.shared \"key\" 1 | len }}" . }}`,
+	`{{ sortAlpha .Chart.Keywords }}`, `{{ define "helper" }}mine{{ end }}`, `{{ block "helper" . }}mine{{ end }}`,
+	`{{ include "app/charts/sub/templates/a.yaml" . | sha256sum }}`, `{{ .Subcharts.sub.Template.Name }}`, `{{ toYaml . | sha256sum }}`,
+	`{{ randAlpha 8 }}`, `{{ .Release.IsUpgrade }}`, `{{ lookup "v1" "ConfigMap" "default" "app-a" | toYaml | sha256sum }}`,
+	`{{ .Capabilities.APIVersions.Has "example.com/v1" }}`, `{{ fail "no" }}`, `{{ if }}`, "\n\"broken",
+}
 
 func TestRevisedEqualsRendered(t *testing.T) {
-	const values = "shared: {key: first}\ntext: '{{ .Release.Name }}'\n"
-	random := rand.New(rand.NewPCG(1, 0))
-	template := func(file string) string {
-		pool := plainValues
-		if random.IntN(8) == 0 {
-			pool = entangledValues
-		}
+	const values = "shared: {key: first}\nwanted: false\n"
+	template := func(file, more string) string {
 		name := strings.NewReplacer("/templates/", "-", "/charts/", "-", ".yaml", "").Replace(file)
-		return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata:\n  n: n%d\n  key: |\n    %s\n", name, random.IntN(100), pool[random.IntN(len(pool))])
+		return "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: " + name + "}\ndata:\n  key: |\n" +
+			`    {{ .Values.shared.key }} {{ include "helper" . }} {{ .Chart.Keywords }} ` + more + "\n"
 	}
-	templates := []string{
-		"app/templates/a.yaml", "app/templates/b.yaml", "app/templates/deep/c.yaml",
-		"app/charts/on/templates/a.yaml", "app/charts/on/templates/b.yaml", "app/charts/off/templates/a.yaml",
+	const off = "app/charts/extra/templates/a.yaml"
+	// Helm runs these from the last to the first.
+	templates := []string{"app/templates/a.yaml", "app/templates/b.yaml", "app/charts/sub/templates/a.yaml", "app/charts/sub/templates/b.yaml", off}
+	plain := files{
+		"app/Chart.yaml":                    plainChart + "keywords: [z, a]\ndependencies: [{name: sub, version: 1.0.0}, {name: extra, version: 1.0.0, condition: wanted}]",
+		"app/values.yaml":                   values,
+		"app/crds/z.yaml":                   "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: zs.example.com}}",
+		"app/charts/sub/Chart.yaml":         "apiVersion: v2\nname: sub\nversion: 1.0.0",
+		"app/charts/sub/values.yaml":        values,
+		"app/charts/sub/templates/_all.tpl": `{{ define "helper" }}helped{{ end }}`,
+		"app/charts/extra/Chart.yaml":       "apiVersion: v2\nname: extra\nversion: 1.0.0",
+	}
+	for _, file := range templates {
+		plain[file] = template(file, "")
+	}
+	with := func(chart files, file, more string) files {
+		chart = maps.Clone(chart)
+		chart[file] = template(file, more)
+		return chart
 	}
 	release := Release{Chart: "app"}
-	revised, unused := 0, 0
-	for range 400 {
-		before := files{
-			"app/Chart.yaml":             plainChart + "keywords: [z, a]\ndependencies: [{name: 'on', version: 1.0.0}, {name: 'off', version: 1.0.0, condition: wanted}]",
-			"app/values.yaml":            values + "wanted: false",
-			"app/crds/z.yaml":            "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: zs.example.com}}",
-			"app/templates/_helpers.tpl": `{{ define "helper" }}helped{{ end }}`,
-			"app/charts/on/Chart.yaml":   "apiVersion: v2\nname: 'on'\nversion: 1.0.0",
-			"app/charts/on/values.yaml":  values,
-			"app/charts/off/Chart.yaml":  "apiVersion: v2\nname: 'off'\nversion: 1.0.0",
+	// spares reports whether an edit takes less than a whole render.
+	spares := func(before files, file, more string) bool {
+		after, earlier := with(before, file, more), shared.Render(t.Context(), before.fs(t), release, nil)
+		got, ok := earlier, slices.Contains(earlier.Unused, file)
+		if slices.Contains(earlier.Alone, file) {
+			got, ok = shared.Revise(t.Context(), after.fs(t), release, nil, earlier, []string{file})
 		}
-		for _, file := range templates {
-			before[file] = template(file)
+		if want := shared.Render(t.Context(), after.fs(t), release, nil); ok && !reflect.DeepEqual(outcome(got), outcome(want)) {
+			t.Fatalf("after %s gets %s, in %q\ngot  %+v\nwant %+v", file, more, before, got, want)
 		}
-		after, edited := maps.Clone(before), templates[random.IntN(len(templates))]
-		after[edited] = template(edited)
-		earlier := shared.Render(t.Context(), before.fs(t), release, nil)
-		got, ok := earlier, slices.Contains(earlier.Unused, edited)
-		if ok {
-			unused++
-		} else if slices.Contains(earlier.Alone, edited) {
-			got, ok = shared.Revise(t.Context(), after.fs(t), release, nil, earlier, []string{edited})
-		}
-		if !ok {
-			continue
-		}
-		revised++
-		if want := shared.Render(t.Context(), after.fs(t), release, nil); !reflect.DeepEqual(outcome(got), outcome(want)) {
-			t.Fatalf("after an edit of %s from\n%s\nin %q\ngot  %+v\nwant %+v", edited, before[edited], after, got, want)
-		}
+		return ok
 	}
-	if unused < 40 || revised-unused < 100 {
-		t.Errorf("only %d edits were of an unused template, and %d of one that is alone", unused, revised-unused)
+	for _, file := range templates {
+		if !spares(plain, file, "edited") {
+			t.Errorf("an edit to %s of a plain chart takes a whole render", file)
+		}
+		for _, entanglement := range entanglements {
+			spares(plain, file, entanglement)
+			if !spares(with(plain, "app/templates/b.yaml", entanglement), file, "edited") && file == off {
+				t.Errorf("beside %s, an edit to a subchart that is off takes a render", entanglement)
+			}
+		}
 	}
 }
 
