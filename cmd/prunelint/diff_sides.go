@@ -40,8 +40,11 @@ type side struct {
 
 func (d *differ) diff() (*report.Report, error) {
 	var err error
-	if d.git, err = git.Open(d.Root); err != nil {
+	if d.git, err = d.dir.Git(); err != nil {
 		return nil, fmt.Errorf("diff compares git revisions, but %w", err)
+	}
+	if d.engine.Cache != nil {
+		d.engine.Cache.Retain = true
 	}
 	own, err := d.current()
 	if err != nil {

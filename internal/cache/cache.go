@@ -30,6 +30,9 @@ const (
 // Cache holds the entries of one repository. A nil Cache holds none. It is safe
 // for concurrent use.
 type Cache struct {
+	// Retain keeps what is found in memory, for a run that loads the repository more than once.
+	Retain bool
+
 	dir, prefix string
 	packs       []*pack
 
@@ -85,13 +88,7 @@ func Find[T any](c *Cache, key Key, holds func(T) bool) (found T, ok bool) {
 	}
 	c.mu.Unlock()
 	for _, r := range slices.Backward(records) {
-		data, intact := r.read()
-		if !intact {
-			continue
-		}
-		var entry T
-		d := decoder{unsafe.String(unsafe.SliceData(data), len(data))} // nothing else holds data
-		if d.decode(reflect.ValueOf(&entry).Elem()); holds(entry) {
+		if entry, intact := entryOf[T](r, c.Retain); intact && holds(entry) {
 			if !r.used.Swap(true) {
 				r.pack.usedBytes.Add(int64(r.size))
 			}
@@ -99,6 +96,20 @@ func Find[T any](c *Cache, key Key, holds func(T) bool) (found T, ok bool) {
 		}
 	}
 	return found, false
+}
+
+func entryOf[T any](r *record, retain bool) (entry T, intact bool) {
+	if retained, ok := r.retained.Load().(T); ok {
+		return retained, true
+	}
+	data, intact := r.read()
+	if intact {
+		d := decoder{unsafe.String(unsafe.SliceData(data), len(data))} // nothing else holds data
+		if d.decode(reflect.ValueOf(&entry).Elem()); retain {
+			r.retained.Store(entry)
+		}
+	}
+	return entry, intact
 }
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}

@@ -29,6 +29,7 @@ type record struct {
 	offset, size, sum uint32
 	pack              *pack
 	used              atomic.Bool
+	retained          atomic.Value
 }
 
 // readRecords returns none if the pack is cut short or damaged.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/prunelint/prunelint/internal/change"
 	"github.com/prunelint/prunelint/internal/check"
@@ -29,7 +30,9 @@ type Base struct {
 
 // comparison is a change, as one config makes it look.
 type comparison struct {
+	// Change is there once comparing has ended. Meanwhile the rules can run.
 	change.Change
+	comparing     sync.WaitGroup
 	before, after *graph.Graph
 	config        config.Config
 }
@@ -45,6 +48,7 @@ func (e *Engine) Diff(ctx context.Context, base Base, tree repo.Tree, options ch
 	if err != nil {
 		return nil, err
 	}
+	defer own.comparing.Wait()
 	g := &gate{engine: e, base: base.Name, views: []*comparison{own}}
 	if base.Config != nil {
 		was := *e
@@ -64,6 +68,9 @@ func (e *Engine) Diff(ctx context.Context, base Base, tree repo.Tree, options ch
 	in := check.Input{Tree: tree}
 	x := e.examine(in, own.after)
 	known := fold(check.Input{Tree: base.Tree}.Texts(), earlier.runner().Recheck(lint.Pass{Graph: own.before}, slices.Concat(x.Findings, x.Ignored)))
+	for _, view := range g.views {
+		view.comparing.Wait()
+	}
 	x.Findings = slices.DeleteFunc(added(known, fold(x.Texts, x.Findings)), own.mayBeOld)
 	x.Ignored = added(known, fold(x.Texts, x.Ignored))
 
@@ -93,11 +100,11 @@ func compare(ctx context.Context, was, now *Engine, base Base, tree repo.Tree, o
 	if err != nil {
 		return nil, err
 	}
-	return &comparison{before: before, after: after, config: now.Config, Change: change.Compare(
-		change.Revision{Graph: before, Tree: base.Tree},
-		change.Revision{Graph: after, Tree: tree},
-		options,
-	)}, nil
+	c := &comparison{before: before, after: after, config: now.Config}
+	c.comparing.Go(func() {
+		c.Change = change.Compare(change.Revision{Graph: before, Tree: base.Tree}, change.Revision{Graph: after, Tree: tree}, options)
+	})
+	return c, nil
 }
 
 func (e *Engine) withApps(apps []config.App) *Engine {

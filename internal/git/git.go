@@ -16,6 +16,7 @@ import (
 	"syscall"
 
 	"github.com/prunelint/prunelint/internal/collect"
+	"github.com/prunelint/prunelint/internal/memo"
 	"github.com/prunelint/prunelint/internal/parallel"
 )
 
@@ -30,6 +31,8 @@ var (
 type Repo struct {
 	program, dir, top, prefix string
 	env                       []string
+	// answers holds those of query.
+	answers memo.Map[string, string]
 }
 
 // located are the variables by which a running git command tells its hooks

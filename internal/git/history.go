@@ -110,13 +110,14 @@ func (r *Repo) Nearest(commit, name string) (dir string, ok bool) {
 	}
 }
 
-// query returns the one line that a command prints, or nothing if it fails.
+// query returns the one line that a command prints, or nothing if it fails. It runs each command once.
 func (r *Repo) query(args ...string) string {
-	out, err := r.run(args...)
-	if err != nil {
+	return r.answers.Get(strings.Join(args, "\x00"), func() string {
+		if out, err := r.run(args...); err == nil {
+			return strings.TrimSpace(out)
+		}
 		return ""
-	}
-	return strings.TrimSpace(out)
+	})
 }
 
 // commit returns the hash of the commit that name stands for, or nothing.

@@ -38,9 +38,8 @@ func (r *Repo) Merge(tip string, staged bool) (*Merge, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; set TMPDIR to a folder that can be written", err)
 	}
-	reader := *r
-	reader.env = append(slices.Clone(r.env), "GIT_OBJECT_DIRECTORY="+filepath.Join(dir, "objects"))
-	m := &Merge{reader: &reader, dir: dir}
+	env := append(slices.Clone(r.env), "GIT_OBJECT_DIRECTORY="+filepath.Join(dir, "objects"))
+	m := &Merge{reader: &Repo{program: r.program, dir: r.dir, env: env}, dir: dir}
 	if err := m.run(r, tip, staged); err != nil {
 		return nil, errors.Join(err, m.Close())
 	}

@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/prunelint/prunelint/internal/collect"
-	"github.com/prunelint/prunelint/internal/memo"
 )
 
 // Refs finds and opens the revisions that a clone has, as one side of a change
@@ -33,8 +32,6 @@ type clone struct {
 	target  Target
 	// branches maps a name to its commit: origin's, else another remote's, else the local one.
 	branches map[string]string
-	commits  memo.Map[string, string]
-	reached  memo.Map[string, bool]
 
 	mu     sync.Mutex
 	opened map[string]*Revision
@@ -109,7 +106,7 @@ func (c *clone) lookUp(name string) string {
 	if strings.ContainsAny(name, "~^:{ \x00") { // no ref has these, and git would evaluate them
 		return ""
 	}
-	return c.commits.Get(name, func() string { return c.repo.commit(name) })
+	return c.repo.commit(name)
 }
 
 // Open returns the files of a commit.

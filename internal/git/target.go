@@ -71,13 +71,10 @@ func (c *clone) Reaches(branch string) bool {
 	case tip == "" || t.main == "":
 		return !t.strictly
 	}
-	return c.reached.Get(branch, func() bool {
-		// The last commits that the change shares with each.
-		own, main := c.repo.query("merge-base", t.from, tip), c.repo.query("merge-base", t.from, t.main)
-		if own == "" || main == "" || own == main {
-			return !t.strictly
-		}
-		_, err := c.repo.run("merge-base", "--is-ancestor", own, main)
-		return err != nil
-	})
+	// The last commits that the change shares with each.
+	own, main := c.repo.query("merge-base", t.from, tip), c.repo.query("merge-base", t.from, t.main)
+	if own == "" || main == "" || own == main {
+		return !t.strictly
+	}
+	return c.repo.query("merge-base", own, main) != own
 }

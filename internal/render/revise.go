@@ -30,7 +30,7 @@ func (t *Tree) renderChart(ctx context.Context, log *reads.Log, key cache.Key, r
 	})
 	if ok {
 		if batch, ok := t.runner.Helm.Revise(ctx, log, release, find, earlier.Value, edited); ok {
-			log.Add(slices.DeleteFunc(earlier.Reads, t.changed)...)
+			log.Add(slices.DeleteFunc(slices.Clone(earlier.Reads), t.changed)...)
 			return batch
 		}
 	}

@@ -67,7 +67,7 @@ type entry[V any] struct {
 }
 
 // Cached returns what compute makes of the tree's files. The recipe is plain data
-// that, with its type, says all else that the result depends on.
+// that, with its type, says all else that the result depends on. The result may be shared.
 func Cached[R, V any](t *Tree, recipe R, compute func(*reads.Log) V) V {
 	if t.runner.Cache == nil {
 		return compute(t.Snapshot.Log())

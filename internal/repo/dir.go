@@ -37,6 +37,14 @@ func (d *Dir) Close() error {
 	return d.disk.root.Close()
 }
 
+// Git returns the repository as git reads it, or why it does not.
+func (d *Dir) Git() (*git.Repo, error) {
+	if d.git != nil {
+		return d.git, nil
+	}
+	return git.Open(d.disk.root.Name())
+}
+
 // FS reads the repository's files.
 func (d *Dir) FS() fs.FS { return d.disk }
 

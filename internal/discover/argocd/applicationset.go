@@ -85,6 +85,7 @@ func (s generation) run(context.Context) object.Batch {
 	batch := render.Cached(s.repo.Work, s.recipe, func(log *reads.Log) object.Batch {
 		return appset.Generate(s.Set, s.Environment, uncached(s.repo.Resolve, log))
 	}).Without(s.refuted)
+	batch.Objects = slices.Clone(batch.Objects)
 	existing := map[string]*object.Object{}
 	for _, app := range s.Earlier {
 		existing[app.Name] = app
