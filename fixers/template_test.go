@@ -38,7 +38,7 @@ func renderOne(t *testing.T, template, values string) object.Object {
 		"app/Chart.yaml":       {Data: []byte("apiVersion: v2\nname: app\nversion: 1.0.0\n")},
 		"app/templates/_a.tpl": {Data: []byte(testHelpers)},
 		"app/templates/a.yaml": {Data: []byte(template)},
-	}, helm.Release{Chart: "app", Values: []object.Value{v}})
+	}, helm.Release{Chart: "app", Values: []object.Value{v}}, nil)
 	if len(batch.Objects) == 0 || len(batch.Faults) > 0 {
 		t.Fatalf("%s\nrenders with the faults %v", template, batch.Faults)
 	}
