@@ -31,7 +31,7 @@ var changeStrandsObject = lint.Rule{
 }
 
 func strandFinding(s change.Strand) lint.Finding {
-	lost := s.Lost.Node.ID
+	lost := s.End.Node.ID
 	harm, remedy := strandHarm(s)
 	f := lint.Finding{Site: lint.At(s.Node, s.Path), Remedy: remedy, Toll: change.Toll{Harm: change.Stranded, Count: 1 + len(s.Others)}}
 	f.Message = fmt.Sprintf("%s is stranded, as this change deletes %s. %s", s.Node.ID, lost, harm)
@@ -48,8 +48,8 @@ func strandFinding(s change.Strand) lint.Finding {
 		f.Message += fmt.Sprintf(" The same goes for %d more in its app.", len(s.Others))
 	}
 	steps := slices.Concat([]change.Step{s.Edit}, s.Chain)
-	if s.Edit.Node != s.Lost.Node {
-		steps = append(steps, s.Lost)
+	if s.Edit.Node != s.End.Node {
+		steps = append(steps, s.End)
 	}
 	f.Related = relatedSteps(steps...)
 	if s.Via == deletion.ViaNeed {
@@ -71,8 +71,8 @@ func strandHarm(s change.Strand) (harm, remedy string) {
 		return "Argo CD renders the app's folder to run that delete hook, and retries forever once the folder is gone.",
 			"Use two commits. First remove the Application, or exclude it from its ApplicationSet, and wait until it is gone. Then remove its folder."
 	case s.Hangs && s.Via == deletion.ViaNeed:
-		if remedy = inOrder + s.Lost.Node.String() + "."; s.Protect != "" {
-			remedy = fmt.Sprintf("On %s, %s, and let that deploy before this change. Or order the removals. %s", s.Lost.Node, s.Protect, remedy)
+		if remedy = inOrder + s.End.Node.String() + "."; s.Protect != "" {
+			remedy = fmt.Sprintf("On %s, %s, and let that deploy before this change. Or order the removals. %s", s.End.Node, s.Protect, remedy)
 		}
 		return "Without that, its deletion never ends, or skips its clean-up.", remedy
 	case s.Hangs:
@@ -95,7 +95,7 @@ func strandHarm(s change.Strand) (harm, remedy string) {
 		return "Whoever creates its subject again gets its access.", "Remove the subject, or the binding, in the same change."
 	case deletion.ViaNeed:
 		return fmt.Sprintf("Its %s needs that, so its controller can no longer reconcile it.", s.Path),
-			fmt.Sprintf("Change its %s in the same change, or keep %s until the object is gone.", s.Path, s.Lost.Node)
+			fmt.Sprintf("Change its %s in the same change, or keep %s until the object is gone.", s.Path, s.End.Node)
 	case deletion.ViaNamespace:
 		return "It is deleted with its Namespace, although it stays in Git.", "Keep the Namespace, or remove or move what is in it in the same change."
 	default:

@@ -7,8 +7,8 @@ import (
 
 	"github.com/prunelint/prunelint/internal/change"
 	"github.com/prunelint/prunelint/internal/collect"
-	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/lint"
+	"github.com/prunelint/prunelint/internal/prose"
 )
 
 // weighed lowers a finding of the change pack to what its likelihood supports, and
@@ -19,13 +19,41 @@ func weighed(f lint.Finding, likelihood change.Likelihood) lint.Finding {
 	return f
 }
 
-// causeOf says why n is deleted, in a sentence that lacks its full stop. If the
-// edit is not of n itself, it also returns the steps from there to end.
-func causeOf(n *graph.Node, cause change.Cause, end change.Step) (string, []change.Step) {
-	if rest, ok := strings.CutPrefix(cause.Edit.Text, n.String()); ok && cause.Edit.Node == n {
-		return "It" + rest, nil
+func lossFinding(loss change.Loss) lint.Finding {
+	f := lint.Finding{Site: lint.Site{Node: loss.Node, Place: loss.Edit.Place}, App: loss.App, Toll: loss.Toll}
+	f.Remedy, f.Deletion = orAccept(loss.Remedy, "deletion"), &loss.Remedy
+	if loss.Data == "" {
+		f.Message = fmt.Sprintf("Objects that cannot be rendered, and may hold data, can be deleted: %s.", loss.Edit.Text)
+		return f
 	}
-	return "The cause is that " + cause.Edit.Text, slices.Concat([]change.Step{cause.Edit}, cause.Chain, []change.Step{end})
+	cause, steps := "The cause is that "+loss.Edit.Text, slices.Concat([]change.Step{loss.Edit}, loss.Chain, []change.Step{loss.End})
+	if rest, ok := strings.CutPrefix(loss.Edit.Text, loss.Node.String()); ok && loss.Edit.Node == loss.Node {
+		cause, steps = prose.Join("; ", "It"+rest, loss.Reason), nil
+	}
+	f.Message = fmt.Sprintf("%s is deleted with %s. %s.", loss.Node.ID, loss.Data, cause)
+	also := otherCauses(loss)
+	for _, other := range also {
+		f.Message += fmt.Sprintf(" It also goes because %s.", other.Text)
+	}
+	if loss.Returns {
+		f.Message += " It comes back empty."
+	}
+	f.Related = relatedSteps(slices.Concat(steps, also, loss.Takes[:min(len(loss.Takes), maxRelated)])...)
+	return f
+}
+
+// otherCauses leaves out those that repeat a cause for another app that renders the same manifest.
+func otherCauses(loss change.Loss) []change.Step {
+	causes := []change.Step{loss.Edit}
+	for _, other := range loss.Also {
+		if !slices.ContainsFunc(causes, func(told change.Step) bool {
+			a, b := told.Node, other.Node
+			return told.Place == other.Place && a != nil && b != nil && a.App != b.App && a.ID == b.ID && a.Origin.Place == b.Origin.Place
+		}) {
+			causes = append(causes, other)
+		}
+	}
+	return causes[1:]
 }
 
 // orAccept ends advice with the way to accept what happens, such as "deletion".

@@ -43,8 +43,8 @@ func handedDown(s *selector.Selector) *selector.Selector {
 // narrowSelectors keeps each finding's selector from accepting the findings that its deletion causes.
 func (c *comparison) narrowSelectors() {
 	nodes, apps := map[*graph.Node]bool{}, map[*graph.App]bool{}
-	markCauses := func(n *graph.Node) {
-		for f := c.fates[n]; f != nil; f = f.parent {
+	for _, loss := range c.Losses {
+		for f := c.fates[loss.Node]; f != nil; f = f.parent {
 			if f.parent != nil {
 				nodes[f.parent.Node] = true
 			} else if app := f.trigger.app; app != nil {
@@ -52,20 +52,9 @@ func (c *comparison) narrowSelectors() {
 			}
 		}
 	}
-	for _, loss := range c.Losses {
-		markCauses(loss.Node)
-	}
-	for _, u := range c.Unseen {
-		markCauses(u.Node)
-	}
 	for i, loss := range c.Losses {
-		if nodes[loss.Node] {
+		if loss.Node != nil && nodes[loss.Node] || loss.Node == nil && apps[loss.App] {
 			c.Losses[i].Selector = selector.Only(loss.Selector)
-		}
-	}
-	for i, u := range c.Unseen {
-		if u.Node != nil && nodes[u.Node] || u.Node == nil && apps[u.App] {
-			c.Unseen[i].Selector = selector.Only(u.Selector)
 		}
 	}
 }

@@ -119,11 +119,6 @@ func (c *comparison) protect(f *fate) (protections []Protection, others []*fate)
 	return protections, others
 }
 
-// remedy returns what can be done about f, given the protections that save its object.
-func (c *comparison) remedy(f *fate, protections []Protection) Remedy {
-	return Remedy{Protections: protections, Selector: c.selector(f.Node), EditSelector: c.editSelector(f.trigger), Edited: f.trigger.edit}
-}
-
 // instead returns the way to orphan an app's objects, if that is as good as the one marker.
 func instead(f *fate, protections []Protection) *Protection {
 	called := calledFor(f)

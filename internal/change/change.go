@@ -35,7 +35,6 @@ type Options struct {
 // Change is what happens when the new revision is deployed over the base.
 type Change struct {
 	Losses    []Loss
-	Unseen    []Unseen
 	Strands   []Strand
 	Conflicts []Conflict
 	Rekeys    []Rekey
@@ -59,7 +58,7 @@ type Change struct {
 type Gap struct {
 	object.Gap
 	Cluster string
-	// Told is set if an Unseen at the same place says as much.
+	// Told is set if a Loss at the same place says as much.
 	Told bool
 }
 
@@ -104,22 +103,24 @@ type Step struct {
 // Cause is why the change deletes an object.
 type Cause struct {
 	Likelihood
-	// Edit is what the change does that starts it.
-	Edit Step
-	// Chain leads from there to the object, and holds neither end.
+	// Edit is what the change does that starts it, and End is the object's deletion.
+	Edit, End Step
+	// Chain leads from the one to the other, and holds neither.
 	Chain []Step
 }
 
-// Loss is a deleted CRD, or a deleted object that holds data.
+// Loss is a deleted CRD, or a deleted object that holds data or takes objects
+// with it that could not be rendered.
 type Loss struct {
-	// Node is the object in the base.
+	// Node is the object in the base. App stands in its place for an app that has no definition of its own.
 	Node *graph.Node
+	App  *graph.App
 	Cause
-	// Data names what is lost, in a phrase such as "its volume".
+	// Data names what is lost, in a phrase such as "its volume". It is empty if
+	// Node stays, and the edit alone deletes from its app.
 	Data string
-	// Reason is a clause that says what finally deletes it, and End is that step.
+	// Reason is a clause that says what finally deletes it, and may be empty.
 	Reason string
-	End    Step
 	// Returns is set when the new revision creates the object again.
 	Returns bool
 	// Takes are the declared objects that go with a CRD.
@@ -146,35 +147,20 @@ type Remedy struct {
 	Selector, EditSelector, Edited string
 }
 
-// Unseen is a deletion of objects that could not be rendered.
-type Unseen struct {
-	// Node is the Namespace or the app's definition, in the base, and App its app.
-	// An app that has no definition of its own gives only App.
-	Node *graph.Node
-	App  *graph.App
-	// Apps are those whose objects go with Node, and End is its deletion. There are
-	// none if Node stays, and the edit alone deletes.
-	Apps []*graph.App
-	End  Step
-	Cause
-	Remedy
-}
-
 // Strand is an object that needs something which the change removes.
 type Strand struct {
 	// Node is the object, in the new revision unless it Hangs or is Abandoned,
-	// and Path its field that names what is Lost.
+	// and Path its field that names what it needs.
 	Node *graph.Node
 	Path object.Path
 	Via  deletion.Link
-	Lost Step
-	// Cause is why Lost is deleted.
+	// Cause is why that is deleted.
 	Cause
 	// Hangs is set when the change deletes the object too, and that cannot finish.
 	Hangs bool
 	// Abandoned is set when the object leaves Git too, but is not deleted.
 	Abandoned bool
-	// Protect is an imperative that makes Lost wait for the object, if its kind has a way.
+	// Protect is an imperative that makes what is needed wait for the object, if its kind has a way.
 	Protect string
 	// Others are the objects of its app that are in the same plight.
 	Others []*graph.Node

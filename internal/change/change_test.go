@@ -160,7 +160,7 @@ func (x edited) diff(ctx context.Context, allow ...string) (r *report.Report, c 
 	e := engine.Engine{Config: cfg, Helm: x.helm}
 	e.Rules = slices.DeleteFunc(rules.All(), func(r lint.Rule) bool { return r.Pack != lint.Change })
 	e.Rules = append(e.Rules, lint.Rule{Name: "probe", Pack: lint.Change, Severity: lint.Error, Check: func(p *lint.Pass) {
-		if len(p.Change.Losses)+len(p.Change.Unseen) > 0 {
+		if len(p.Change.Losses) > 0 {
 			c = p.Change
 		}
 	}})

@@ -86,15 +86,15 @@ func (c *comparison) afterRefusal(old, now *graph.Node, refused Refusal) {
 // preservesValues is the switch that keeps in a release the values that leave its HelmRelease.
 var preservesValues = object.At("spec", "upgrade", "preserveValues")
 
-// noteDroppedValues adds an Unseen for a release that ceases to preserve values, since only the
+// noteDroppedValues adds a Loss for a release that ceases to preserve values, since only the
 // cluster knows which it has gathered.
 func (c *comparison) noteDroppedValues(old, now *graph.App) {
 	if was, is := old.Definition, now.Definition; was != nil && is != nil && was.GroupKind == kinds.HelmRelease &&
 		was.Body.At(preservesValues).IsTrue() && !is.Body.At(preservesValues).IsTrue() {
-		edit := Step{was, c.fieldPlace(is, preservesValues), "app " + now.Name + " no longer has preserveValues, so it drops the values that left Git earlier"}
-		c.gap(now, edit.Place, "%s, and what that deletes is not checked", edit.Text).Told = true
+		edit, place := "app "+now.Name+" no longer has preserveValues, so it drops the values that left Git earlier", c.fieldPlace(is, preservesValues)
+		c.gap(now, place, "%s, and what that deletes is not checked", edit).Told = true
 		likelihood := Likelihood{Certain, "Compare with helm get values, and put back in Git those that are still needed."}
-		c.noteUnseen(old, Cause{Likelihood: likelihood.or(c.deployed(was)), Edit: edit})
+		c.noteUnseen(old, edit, place, likelihood.or(c.deployed(was)))
 	}
 }
 

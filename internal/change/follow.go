@@ -158,7 +158,7 @@ func (c *comparison) replacedAnyway(deleted []*fate) func(Conflict) bool {
 // cause returns the edit that f comes from, and the objects in between.
 func (c *comparison) cause(f *fate) Cause {
 	t := f.trigger
-	cause := Cause{Likelihood: f.likelihood, Edit: Step{t.node, c.triggerPlace(t), t.edit}}
+	cause := Cause{Likelihood: f.likelihood, Edit: Step{t.node, c.triggerPlace(t), t.edit}, End: c.step(f)}
 	if t.app != nil {
 		cause.Edit.Node = t.app.Definition
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/deletion"
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
@@ -38,22 +39,17 @@ func (c *comparison) weigh(f *fate) {
 	case f.Via == deletion.ViaClaim && f.parent.Data != "": // the claim's loss is its volume
 	default:
 		loss, others := c.loss(f)
-		loss.Data, loss.Returns, loss.Toll = f.loses(), c.returns(f), c.toll(f)
+		loss.Data, loss.Reason, loss.Returns = f.loses(), f.Reason, c.returns(f)
+		loss.Toll, loss.Also = c.toll(f), collect.Map(others, c.otherCause)
 		facts := c.before.Facts(f.Node)
 		if facts.Protect != "" {
 			loss.Own = fmt.Sprintf("To save %s, %s, and let that deploy before this change.", loss.Data, facts.Protect)
-		}
-		for _, other := range others {
-			loss.Also = append(loss.Also, c.otherCause(other))
 		}
 		if facts.Guess {
 			loss.Likelihood = loss.or(Likelihood{Certainty: Assumed}) // Data says that it is a guess
 		}
 		if f.Retained != "" {
-			basis := "That volume is retained, but no claim binds to it until someone clears its claimRef."
-			if f.Node.GroupKind != kinds.PVC {
-				basis = "The data stays in " + f.Retained + ", but no claim binds to that until someone clears its claimRef."
-			}
+			basis := "The data stays in " + f.Retained + ", but no claim binds to that until someone clears its claimRef."
 			loss.Returns, loss.Likelihood = false, loss.or(Likelihood{Assumed, basis})
 		}
 		for _, child := range f.children {
@@ -68,11 +64,11 @@ func (c *comparison) weigh(f *fate) {
 
 // loss returns why f's object goes and what saves it, and its deletions by other causes.
 func (c *comparison) loss(f *fate) (Loss, []*fate) {
-	loss := Loss{Node: f.Node, Cause: c.cause(f), Reason: f.Reason, End: c.step(f)}
 	protections, others := c.protect(f)
-	loss.Remedy = c.remedy(f, protections)
-	loss.Instead = instead(f, protections)
-	return loss, others
+	return Loss{Node: f.Node, Cause: c.cause(f), Remedy: Remedy{
+		Protections: protections, Instead: instead(f, protections),
+		Selector: c.selector(f.Node), EditSelector: c.editSelector(f.trigger), Edited: f.trigger.edit,
+	}}, others
 }
 
 // otherCause describes one more way in which an object is deleted.

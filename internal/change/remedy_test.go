@@ -14,7 +14,6 @@ import (
 	"github.com/prunelint/prunelint/fixers"
 	"github.com/prunelint/prunelint/internal/change"
 	"github.com/prunelint/prunelint/internal/fixture"
-	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/render/helm"
 )
@@ -55,16 +54,12 @@ type harm struct {
 }
 
 func harms(c change.Change) (list []harm) {
-	name := func(n *graph.Node) string { return fmt.Sprintf("%s in %q", n.ID, n.App.Cluster) }
 	for _, loss := range c.Losses {
-		list = append(list, harm{loss.Remedy, name(loss.Node)})
-	}
-	for _, u := range c.Unseen {
-		h := harm{u.Remedy, "app " + u.App.Name}
-		if u.Node != nil {
-			h.name = name(u.Node)
+		if n := loss.Node; n != nil {
+			list = append(list, harm{loss.Remedy, fmt.Sprintf("%s in %q", n.ID, n.App.Cluster)})
+		} else {
+			list = append(list, harm{loss.Remedy, "app " + loss.App.Name})
 		}
-		list = append(list, h)
 	}
 	return list
 }

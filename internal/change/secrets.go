@@ -30,7 +30,7 @@ func (c *comparison) weighSecrets(deleted []*fate) {
 			continue
 		}
 		loss, _ := c.loss(f)
-		loss.Toll = Toll{Harm: Keys, Count: 1}
+		loss.Reason, loss.Toll = f.Reason, Toll{Harm: Keys, Count: 1}
 		if loss.Data = fmt.Sprintf("its %s, on which %s depends", d.Name, d.Data()); d.Generated {
 			loss.Data = fmt.Sprintf("the only copy of its generated %s, on which %s depends", d.Name, d.Data())
 		}

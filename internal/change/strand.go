@@ -86,9 +86,9 @@ func (s strands) findLostHook(f *fate) {
 		})
 		if i >= 0 && s.files.gone(app.Source) {
 			cause := s.cause(f)
-			lost := Step{app.Nodes[i], cause.Edit.Place, "the folder " + app.Source + " goes, with the delete hook " + app.Nodes[i].String()}
+			cause.End = Step{app.Nodes[i], cause.Edit.Place, "the folder " + app.Source + " goes, with the delete hook " + app.Nodes[i].String()}
 			f.tell()
-			s.Strands = append(s.Strands, Strand{Node: f.Node, Via: deletion.ViaHook, Hangs: true, Lost: lost, Cause: cause})
+			s.Strands = append(s.Strands, Strand{Node: f.Node, Via: deletion.ViaHook, Hangs: true, Cause: cause})
 		}
 	}
 }
@@ -181,7 +181,7 @@ func (s strands) add(strand Strand, lost *fate) {
 		}
 		return
 	}
-	strand.Lost, strand.Cause = s.step(lost), s.cause(lost)
+	strand.Cause = s.cause(lost)
 	if s.opaque[s.clusterOf(lost.Node.App)] && !strand.Hangs && strand.Via != deletion.ViaNamespace {
 		strand.Likelihood = strand.or(Likelihood{Possible, "The change also adds something that cannot be rendered, which may take its place."})
 	}

@@ -9,10 +9,11 @@ import (
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/kinds"
+	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/prose"
 )
 
-// weighUnseen records an Unseen, and reports true, if a deletion takes objects
+// weighUnseen records a Loss, and reports true, if a deletion takes objects
 // with it that could not be rendered.
 func (c *comparison) weighUnseen(f *fate) bool {
 	apps := c.unseenTenants(f)
@@ -27,20 +28,19 @@ func (c *comparison) weighUnseen(f *fate) bool {
 			return true // its Namespace tells of the app
 		}
 	}
-	u := Unseen{Node: f.Node, App: f.Node.App, Apps: apps, Cause: c.cause(f), End: c.step(f)}
-	protections, _ := c.protect(f)
-	either := instead(f, protections)
+	loss, _ := c.loss(f)
+	loss.Data = "objects of " + prose.AndMore("app "+apps[0].Name, len(apps)-1) + " that cannot be rendered, and may hold data"
 	if orphan, ok := orphaning(apps[0]); ok && f.Node.GroupKind != kinds.Namespace {
-		protections = append([]Protection{orphan}, c.namespaceProtections(apps[0])...)
+		loss.Protections = append([]Protection{orphan}, c.namespaceProtections(apps[0])...)
 	}
-	if u.Remedy = c.remedy(f, protections); len(protections) == 1 {
-		u.Instead = either
+	if len(loss.Protections) > 1 {
+		loss.Instead = nil
 	}
-	c.addUnseen(u, apps...)
+	c.addUnseen(loss, apps...)
 	switch {
 	case f.likelihood.Certainty == Possible:
 	case f.Node.GroupKind == kinds.Namespace:
-		c.gap(apps[0], u.Edit.Place, "%s is deleted with objects of app %s that cannot be rendered, and what that deletes is not checked", f.Node.ID, apps[0].Name).Told = true
+		c.gap(apps[0], loss.Edit.Place, "%s is deleted with objects of app %s that cannot be rendered, and what that deletes is not checked", f.Node.ID, apps[0].Name).Told = true
 	default:
 		for _, app := range apps {
 			c.tornDown(app, f.trigger)
@@ -56,36 +56,35 @@ func (c *comparison) weighUninstalls() {
 			continue
 		}
 		c.tornDown(t.app, t)
-		c.noteUnseen(t.app, Cause{Likelihood: t.Likelihood, Edit: Step{c.subject(t.app), c.triggerPlace(t), t.edit}})
+		c.noteUnseen(t.app, t.edit, c.triggerPlace(t), t.Likelihood)
 	}
 }
 
-// noteUnseen records an Unseen whose cause is an edit of app itself.
-func (c *comparison) noteUnseen(app *graph.App, cause Cause) {
-	u := Unseen{Node: c.subject(app), App: app, Cause: cause}
-	u.Protections = []Protection{{Text: "Undo that edit, or first mark the live objects that hold data so that their deployer keeps them."}}
+// noteUnseen records the Loss of objects that could not be rendered, by an edit of their app itself.
+func (c *comparison) noteUnseen(app *graph.App, edit string, place object.Place, likelihood Likelihood) {
+	n := c.subject(app)
 	if allowed := c.allowingApp(app); allowed != nil {
-		if u.Node != nil {
-			c.accept(u.Node, allowed)
+		if n != nil {
+			c.accept(n, allowed)
 		}
 		return
 	}
-	u.Selector, u.EditSelector, u.Edited = c.appSelector(app), c.appSelector(app), cause.Edit.Text
-	if u.Node != nil {
-		u.App = u.Node.App
-	}
-	c.addUnseen(u, app)
+	loss := Loss{Node: n, App: app, Cause: Cause{Likelihood: likelihood, Edit: Step{n, place, edit}}}
+	loss.Protections = []Protection{{Text: "Undo that edit, or first mark the live objects that hold data so that their deployer keeps them."}}
+	loss.Selector, loss.EditSelector, loss.Edited = c.appSelector(app), c.appSelector(app), edit
+	c.addUnseen(loss, app)
 }
 
-// addUnseen records u, and says where the objects of its apps are and how to see them.
-func (c *comparison) addUnseen(u Unseen, apps ...*graph.App) {
-	if app := apps[0]; u.Node != nil && u.Node.App.Cluster != app.Cluster && app.Cluster != "" && app.GuessedCluster == "" {
-		u.Basis = prose.Join(" ", "Those objects are in cluster "+app.Cluster+".", u.Basis)
+// addUnseen records the loss of some apps' objects, and says where those are and how to see them.
+func (c *comparison) addUnseen(loss Loss, apps ...*graph.App) {
+	loss.Toll = Toll{Harm: Unrendered, Count: len(apps)}
+	if app := apps[0]; loss.Node != nil && loss.Node.App.Cluster != app.Cluster && app.Cluster != "" && app.GuessedCluster == "" {
+		loss.Basis = prose.Join(" ", "Those objects are in cluster "+app.Cluster+".", loss.Basis)
 	}
 	if untilFetched(apps...) != "" {
-		u.Basis = prose.Join(" ", u.Basis, "After `prunelint fetch`, the report names what is deleted.")
+		loss.Basis = prose.Join(" ", loss.Basis, "After `prunelint fetch`, the report names what is deleted.")
 	}
-	c.Unseen = append(c.Unseen, u)
+	c.Losses = append(c.Losses, loss)
 }
 
 // subject returns the object that stands for an app and for no other, or nil.

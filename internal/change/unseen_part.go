@@ -35,8 +35,7 @@ func (c *comparison) pruneUnseen(old, now *graph.App) {
 		return
 	}
 	clauses := collect.Map(edits, func(edit Step) string { return edit.Text })
-	edit := Step{c.subject(old), edits[0].Place, "app " + old.Name + " " + strings.Join(clauses, ", and ")}
-	c.noteUnseen(old, Cause{Likelihood: likelihood.or(c.deployed(ordinary)), Edit: edit})
+	c.noteUnseen(old, "app "+old.Name+" "+strings.Join(clauses, ", and "), edits[0].Place, likelihood.or(c.deployed(ordinary)))
 }
 
 // retargeted returns the edit that sends the objects of an app to another namespace.
