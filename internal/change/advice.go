@@ -186,7 +186,7 @@ func orphaning(app *graph.App) (Protection, bool) {
 		return Protection{d, edits, fmt.Sprintf("remove the resources finalizer from %s", d.ID)}, len(edits) > 0
 	case kinds.ApplicationSet:
 		edits := append(withoutCascade(templateFinalizers), object.Set(preserveField, object.Bool(true)))
-		return Protection{d, edits, "set preserveResourcesOnDeletion on the ApplicationSet, with no finalizer in its template"}, true
+		return Protection{d, edits, fmt.Sprintf("set preserveResourcesOnDeletion on %s, with no finalizer in its template", d.ID)}, true
 	}
 	return Protection{}, false
 }
