@@ -3,22 +3,13 @@ package rules
 import (
 	"slices"
 
-	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/object"
 )
 
-// syncOf says how n's deployer applies it. A live object shows its own deployer.
-func syncOf(n *graph.Node) deployer.Sync {
-	if n.InSnapshot() {
-		return deployer.Tracking(&n.Object).Sync(&n.Object)
-	}
-	return n.Sync()
-}
-
 // applied reports whether some deployer sends n to a cluster.
-func applied(n *graph.Node) bool { return !n.InSnapshot() && !syncOf(n).Skipped }
+func applied(n *graph.Node) bool { return !n.InSnapshot() && !n.Sync().Skipped }
 
 // ofKind returns the objects of some kinds that reach a cluster, or come from one.
 func ofKind(g *graph.Graph, gks ...object.GroupKind) (nodes []*graph.Node) {

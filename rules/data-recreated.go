@@ -51,7 +51,7 @@ func replacement(g *graph.Graph, n *graph.Node) deployer.Replace {
 	if n.InSnapshot() || !data && n.GroupKind != kinds.CRD && n.GroupKind != kinds.Namespace {
 		return deployer.Replace{}
 	}
-	s := syncOf(n)
+	s := n.Sync()
 	// A Namespace or a CRD has next to no field that cannot change.
 	if s.Hook != nil && s.Hook.Test || !data && s.Replace.When == deployer.ReplacedOnConflict {
 		return deployer.Replace{}

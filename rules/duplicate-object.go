@@ -55,6 +55,6 @@ func checkDuplicates(p *lint.Pass, nodes []*graph.Node) {
 // managed reports whether n is a known object that its deployer keeps up to
 // date. Hooks of one name take turns, and crds/ only fills in what is missing.
 func managed(n *graph.Node) bool {
-	s := syncOf(n)
+	s := n.Sync()
 	return n.Name != "" && !n.FreshName && !n.Unknown(n.Name) && !n.Unknown(n.Namespace) && !s.Skipped && s.Hook == nil && !n.Origin.InstallOnly
 }

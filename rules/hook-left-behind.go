@@ -42,7 +42,7 @@ func hookOf(n *graph.Node) *deployer.Hook {
 	if n.Get("metadata", "annotations").Size() == 0 {
 		return nil
 	}
-	h := syncOf(n).Hook
+	h := n.Sync().Hook
 	if h == nil || slices.ContainsFunc(h.Misspelt, func(m deployer.Misspelling) bool { return n.Unknown(m.Text) }) {
 		return nil
 	}
@@ -63,7 +63,7 @@ func leftBehind(g *graph.Graph, n *graph.Node, h *deployer.Hook) bool {
 		return false
 	case n.FreshName:
 		return true
-	case len(n.Random) > 0 && syncOf(n).Replace.When == deployer.ReplacedOnReinstall: // being a hook is what keeps its values
+	case len(n.Random) > 0 && n.Sync().Replace.When == deployer.ReplacedOnReinstall: // being a hook is what keeps its values
 		return false
 	}
 	namespaces := g.ClusterOf(n.App).Find(kinds.NamespaceID(n.Namespace))

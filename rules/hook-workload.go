@@ -22,7 +22,7 @@ func recreatedWorkload(n *graph.Node) (f lint.Finding, ok bool) {
 	if !keepsRunning(n) || n.InSnapshot() || n.FreshName {
 		return f, false
 	}
-	s := syncOf(n)
+	s := n.Sync()
 	// One that goes when it succeeds is a helper of other hooks, unless it has claims or the app has a Service for it.
 	if s.Hook == nil || s.Hook.Test || s.Replace.When != deployer.ReplacedOnSync || s.Hook.OnSuccess && !hasClaims(n) && !served(n) {
 		return f, false

@@ -33,7 +33,7 @@ var jobTTLInvalid = lint.Rule{
 			} else {
 				f.Fix = mendTTL(n, faults, p.Settings)
 			}
-			if reruns(n, syncOf(n)) {
+			if reruns(n) {
 				f.Remedy = "Remove it: a TTL that worked would make this Job run again."
 			}
 			report(p, f)
@@ -46,7 +46,7 @@ var jobTTLInvalid = lint.Rule{
 func checkShortTTL(p *lint.Pass, job *graph.Node) {
 	wait := int64(job.App.Deployer.Traits().WaitsForJobs.Seconds())
 	ttl, set := job.Body.At(ttlPath(job)).Int()
-	if s := syncOf(job); job.GroupKind != kinds.Job || !set || ttl >= wait || s.Hook != nil || runsAgain(job, s) {
+	if job.GroupKind != kinds.Job || !set || ttl >= wait || job.Sync().Hook != nil || runsAgain(job) {
 		return
 	}
 	enough := max(wait, int64(p.Settings.TTL))
@@ -106,7 +106,7 @@ func meantSeconds(ttl object.Value) (int64, bool) {
 }
 
 func mendTTL(n *graph.Node, faults []ttlFault, settings lint.Settings) *lint.Fix {
-	home, drop := ttlPath(n), reruns(n, syncOf(n))
+	home, drop := ttlPath(n), reruns(n)
 	fix := &lint.Fix{Title: "Remove the TTL", Risk: "finished Jobs then stay for longer than was meant"}
 	meant, homeIsSound := n.Body.At(faults[0].path), n.Body.At(home).Exists()
 	for _, fault := range faults {

@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 
-	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/lint"
@@ -14,13 +13,13 @@ var jobTTLReruns = lint.Rule{
 	Name: "job-ttl-reruns", Pack: lint.Jobs, Severity: lint.Warning,
 	Check: func(p *lint.Pass) {
 		for _, job := range ofKind(p.Graph, kinds.Job) {
-			ttl, s := job.Body.At(ttlPath(job)), syncOf(job)
-			if job.InSnapshot() || ttl.Type() != object.NumberType || !runsAgain(job, s) || len(ttlFaults(job)) > 0 {
+			ttl := job.Body.At(ttlPath(job))
+			if job.InSnapshot() || ttl.Type() != object.NumberType || !runsAgain(job) || len(ttlFaults(job)) > 0 {
 				continue
 			}
 			p.Report(lint.Finding{
 				Site:    lint.At(job, ttlPath(job)),
-				Message: fmt.Sprintf("%s runs more than once. Its TTL deletes it %s seconds after it finishes, and %s.", job.ID, ttl, s.Restore.Reason),
+				Message: fmt.Sprintf("%s runs more than once. Its TTL deletes it %s seconds after it finishes, and %s.", job.ID, ttl, job.Sync().Restore.Reason),
 				Remedy:  "Remove the TTL, and give the Job a new name when it should run again.",
 				Fix: &lint.Fix{
 					Title: "Remove " + ttlKey,
@@ -33,6 +32,6 @@ var jobTTLReruns = lint.Rule{
 }
 
 // runsAgain is reruns, but for a Job that only the install renders.
-func runsAgain(job *graph.Node, s deployer.Sync) bool {
-	return reruns(job, s) && (job.Dropped != object.NotInstalling || !upgrades(job))
+func runsAgain(job *graph.Node) bool {
+	return reruns(job) && (job.Dropped != object.NotInstalling || !upgrades(job))
 }

@@ -31,7 +31,7 @@ func checkLingering(p *lint.Pass, job *graph.Node) {
 			Edits: []object.Edit{object.Set(ttlPath(job), object.Int(int64(p.Settings.TTL)))},
 		},
 	}
-	switch s := syncOf(job); {
+	switch s := job.Sync(); {
 	case s.Hook != nil:
 		if h := s.Hook; h.OnSuccess || h.Test || len(h.Misspelt) > 0 && !job.InSnapshot() {
 			return
@@ -40,7 +40,7 @@ func checkLingering(p *lint.Pass, job *graph.Node) {
 		f.Remedy = fmt.Sprintf("Set spec.%s, or the annotation %s.", ttlKey, s.Hook.Policy)
 	case generated(job):
 		f.Message = fmt.Sprintf("%s has no TTL. Each run leaves another finished Job with its Pods, and nothing removes them.", job.ID)
-	case reruns(job, s):
+	case reruns(job):
 		f.Note = true
 		f.Message = fmt.Sprintf("%s stays until it leaves Git. A TTL would make it run again: once it is gone, %s.", job.ID, s.Restore.Reason)
 		f.Remedy = "Leave it without a TTL, and remove it from Git when it is no longer needed."

@@ -14,7 +14,7 @@ var keepIneffective = lint.Rule{
 	Name: "keep-ineffective", Pack: lint.Keep, Severity: lint.Warning,
 	Check: func(p *lint.Pass) {
 		candidate := func(n *graph.Node) bool {
-			return deployer.TriesToKeep(&n.Object) || (precious(p.Graph, n) || kinds.Custom(n.GroupKind)) && syncOf(n).Skipped
+			return deployer.TriesToKeep(&n.Object) || (precious(p.Graph, n) || kinds.Custom(n.GroupKind)) && n.Sync().Skipped
 		}
 		exposures(p.Graph, candidate, func(x exposure) {
 			miss := x.keeping.Miss

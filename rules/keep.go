@@ -69,7 +69,7 @@ func expose(g *graph.Graph, n *graph.Node, holds *deletion.Contents) (exposure, 
 			x.defeated, x.sparesKept = holds.Kept[e], verdicts[e].SparesKept
 		}
 	}
-	if s := syncOf(n); s.Hook != nil && s.Replace.When == deployer.ReplacedOnSync {
+	if s := n.Sync(); s.Hook != nil && s.Replace.When == deployer.ReplacedOnSync {
 		return x, false // no marker protects a hook: see data-recreated
 	}
 	x.keeping = n.App.Deployer.Keep(&n.Object)

@@ -22,7 +22,7 @@ func faultOf(n *graph.Node, o graph.Owner) graph.OwnerStatus {
 		return o.Status
 	}
 	// A placeholder is accepted as a uid, so it takes a reconciler that may fill it in.
-	if n.InSnapshot() || n.Unknown(o.UID) && syncOf(n).Restore.When != deployer.RestoredByHand {
+	if n.InSnapshot() || n.Unknown(o.UID) && n.Sync().Restore.When != deployer.RestoredByHand {
 		return graph.OwnerValid
 	}
 	return graph.OwnerStale

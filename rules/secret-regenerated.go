@@ -38,7 +38,7 @@ func upgrades(n *graph.Node) bool {
 
 func regenerated(v secrets.Value) bool {
 	n := v.Node
-	switch s := syncOf(n); {
+	switch s := n.Sync(); {
 	case v.Random == nil:
 		return v.Renewal != ""
 	case s.CreateOnly, v.Random.Kept && upgrades(n):
@@ -88,7 +88,7 @@ func regeneration(n *graph.Node, lost []secrets.Dependence) lint.Finding {
 		when, f.Remedy = "at each upgrade, as the chart makes it by chance and no lookup keeps it", pin+", or have the template reuse it through lookup."
 	default:
 		when, f.Remedy = "whenever the chart is rendered again, as that makes it by chance with no cluster for a lookup to ask", pin+"."
-		if d := n.App.Definition; d != nil && d.GroupKind == kinds.Application && syncOf(n).Hook == nil {
+		if d := n.App.Definition; d != nil && d.GroupKind == kinds.Application && n.Sync().Hook == nil {
 			f.Remedy += " Or list the field under the Application's ignoreDifferences, with the sync option RespectIgnoreDifferences=true."
 		}
 	}

@@ -74,7 +74,7 @@ func describeSharing(g *graph.Graph, copies []*graph.Node) lint.Finding {
 	deleted := slices.ContainsFunc(copies, func(c *graph.Node) bool {
 		return g.Judge(c, deployer.Prune).Deletes() || g.Judge(c, deployer.Teardown).Deletes()
 	})
-	writers := slices.DeleteFunc(slices.Clone(copies), func(c *graph.Node) bool { return syncOf(c).CreateOnly })
+	writers := slices.DeleteFunc(slices.Clone(copies), func(c *graph.Node) bool { return c.Sync().CreateOnly })
 	harm := "When one of them drops it or is deleted, it can go from under the rest."
 	switch {
 	case deleted:

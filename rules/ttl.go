@@ -50,6 +50,6 @@ func mayRerun(job *graph.Node) string {
 }
 
 // reruns reports whether a reconciler would run a Job again once it is gone.
-func reruns(job *graph.Node, s deployer.Sync) bool {
-	return job.GroupKind == kinds.Job && s.Restore.When == deployer.RestoredBySync && !generated(job)
+func reruns(job *graph.Node) bool {
+	return job.GroupKind == kinds.Job && job.Sync().Restore.When == deployer.RestoredBySync && !generated(job)
 }

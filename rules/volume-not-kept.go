@@ -26,7 +26,7 @@ var volumeNotKept = lint.Rule{
 			}
 			loss, _ := stake(p, x.Node, x.holds)
 			f := x.notKept(loss)
-			if syncOf(x.Node).TracksClaims {
+			if x.Sync().TracksClaims {
 				f.Message += " The claims get Argo CD's tracking label from their template or the selector, so Argo CD deletes them next."
 			} else if x.Body.At(retention("whenDeleted")).Str() == "Delete" {
 				// Keeping the claims is better than keeping a workload that runs on without its app.
@@ -56,7 +56,7 @@ func retaining(f lint.Finding, field string) lint.Finding {
 	title := "Set " + field + " to Retain"
 	f.Path, f.Remedy = retention(field), title+"."
 	f.Fix, f.NoFix = &lint.Fix{Title: title, Edits: []object.Edit{object.Set(f.Path, object.String("Retain"))}}, ""
-	if syncOf(f.Node).CreateOnly {
+	if f.Node.Sync().CreateOnly {
 		f.Fix, f.NoFix = nil, "its deployer never updates it"
 	}
 	return f

@@ -130,8 +130,13 @@ type Node struct {
 // InSnapshot reports whether n is a live object, which nothing applies.
 func (n *Node) InSnapshot() bool { return n.App.DiscoveredBy == Snapshot }
 
-// Sync says how its app's deployer applies n.
-func (n *Node) Sync() deployer.Sync { return n.App.Deployer.Sync(&n.Object) }
+// Sync says how n's deployer applies it. A live object shows its own deployer.
+func (n *Node) Sync() deployer.Sync {
+	if n.InSnapshot() {
+		return deployer.Tracking(&n.Object).Sync(&n.Object)
+	}
+	return n.App.Deployer.Sync(&n.Object)
+}
 
 // Skipped reports whether n neither reaches a cluster nor comes from one.
 func (n *Node) Skipped() bool { return !n.InSnapshot() && n.Sync().Skipped }
