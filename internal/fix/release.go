@@ -55,13 +55,13 @@ func (p *Planner) inValues(f *lint.Result, setting *graph.Setting) (fixPlan, boo
 		}
 	}
 	files := n.App.ValuesFiles
-	switch field, isText := valuesField(n); {
+	switch field := setting.Field; {
 	case n.Origin.Kustomization != "":
 		return inFile(n.Origin.File, n.Origin.At.Key("valuesInline"))
-	case field != "" && !isText:
+	case d != nil && field != "" && d.Body.At(field).Str() == "":
 		plan, err := p.placeOn(f, d, object.Set(field+setting.Path, setting.Value))
 		return plan, err == nil
-	case field != "":
+	case d != nil && field != "":
 		// The definition's own text is edited, as what it renders may have variables filled in.
 		plan := fixPlan{Result: f, target: d, edits: []object.Edit{{Path: field}}, risk: f.Fix.Risk}
 		plan.add(inText, d.Origin.Below(field), setting.Edit)
@@ -72,37 +72,6 @@ func (p *Planner) inValues(f *lint.Result, setting *graph.Setting) (fixPlan, boo
 		return inFile(n.Origin.File, object.At("helm", "values"))
 	}
 	return fixPlan{}, false
-}
-
-// valuesField returns the field of the definition of n's app that has the last word
-// on its chart's values, if there is one, and whether that holds them as text.
-func valuesField(n *graph.Node) (field object.Path, isText bool) {
-	d := n.App.Definition
-	switch {
-	case d == nil:
-	case d.GroupKind == kinds.HelmRelease:
-		return object.At("spec", "values"), false
-	case d.GroupKind == kinds.HelmChart && d.Get("spec", "valuesContent").Str() != "":
-		return object.At("spec", "valuesContent"), true
-	case d.GroupKind == kinds.Application:
-		source := object.At("spec", "source")
-		for i, listed := range d.Get("spec", "sources").Items() {
-			at := object.At("spec", "sources").Index(i)
-			named := n.Origin.Archive != nil && path.Base(cmp.Or(listed.Get("chart").Str(), listed.Get("path").Str())) == n.Origin.Archive.Name
-			if n.Origin.At.Within(d.Origin.At+at) || named && !n.Origin.At.Within(d.Origin.At+at.Parent()) {
-				source = at
-			}
-		}
-		helm := source.Key("helm")
-		switch options := d.Body.At(helm); {
-		case !d.Body.At(source).Exists():
-		case options.Get("values").Str() != "" && !options.Get("valuesObject").Exists():
-			return helm.Key("values"), true // valuesObject would replace them
-		default:
-			return helm.Key("valuesObject"), false
-		}
-	}
-	return "", false
 }
 
 // configuresOthers reports whether a values file is also read for another release than n's.

@@ -10,6 +10,9 @@ type Setting struct {
 	Nodes []*Node
 	// Given is set if the release has a value of its own there, which wins over the chart's.
 	Given bool
+	// Field, of the app's definition, has the last word on the release's values, if one
+	// does. It holds them as a map, or as text.
+	Field object.Path
 }
 
 // String writes the setting as in crds.keep: true.

@@ -54,7 +54,19 @@ func (s *source) addChart(chart tool.Path) {
 			}
 		}
 	}
-	app.AddRelease(chart, release)
+	app.AddRelease(chart, release).ValuesField = s.valuesField()
+}
+
+// valuesField returns the field in which a fix can give the source's chart a value, if any.
+func (s *source) valuesField() object.Path {
+	at := object.At("spec") + s.field.Key("helm")
+	switch options := s.Node.Body.At(at); {
+	case s.field.Within(object.At("sourceHydrator")):
+		return ""
+	case options.Get("values").Str() != "" && !options.Get("valuesObject").Exists():
+		return at.Key("values") // valuesObject would replace them
+	}
+	return at.Key("valuesObject")
 }
 
 // expand fills in Argo CD's build environment, in which any other variable is empty. What is
@@ -145,7 +157,7 @@ func (s *source) valuesPath(chart tool.Path, release *helm.Release, name string,
 		var err error
 		if file.Tree, err = s.Checkout(s.app, gitOf(sources[i]), func(t *resolve.Tree) bool { return t.Exists(file.Name) || t.Has(base) }); err != nil {
 			if miss, ok := errors.AsType[*resolve.Miss](err); ok && miss.Fetchable {
-				return s.unfetchedValues(release, name, place)
+				return unknown(name + unfetched)
 			}
 			return unknown(name + " is in another repository or revision")
 		}
@@ -176,13 +188,10 @@ func (s *source) remoteValues(release *helm.Release, url string, place object.Pl
 	ref := upstream.Ref{Kind: upstream.File, URL: url}
 	tree, entry, err := s.Runner.Resolver.Stored().Get(ref)
 	if s.app.App.Remotes = append(s.app.App.Remotes, object.Remote{Ref: ref, Place: place, Missing: err != nil}); err != nil {
-		return s.unfetchedValues(release, ref.Shown(), place)
+		s.app.LacksValues(release, place, ref.Shown()+unfetched)
+		return tool.Path{}, false
 	}
 	return tool.Path{Tree: s.Runner.In(tree), Name: entry.File}, true
 }
 
-func (s *source) unfetchedValues(release *helm.Release, name string, place object.Place) (tool.Path, bool) {
-	release.Incomplete = true
-	s.app.Gap(place, "App %s is rendered without the values in %s, which is remote and not stored; %s.", s.app.App.Name, name, resolve.FetchIt)
-	return tool.Path{}, false
-}
+const unfetched = " is remote and not stored; " + resolve.FetchIt

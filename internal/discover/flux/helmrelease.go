@@ -56,7 +56,7 @@ func releaseFrom(d *tool.Definition, earlier *render.Tree) *tool.AppSpec {
 			return o, nil
 		}
 	}
-	app.AddRelease(chart, release, postRenderers...)
+	app.AddRelease(chart, release, postRenderers...).ValuesField = object.At("spec", "values")
 	return app
 }
 

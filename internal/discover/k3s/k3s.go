@@ -51,7 +51,10 @@ func helmChart(d *tool.Definition) []*tool.AppSpec {
 	ref.Upstream.PlainHTTP = ref.Upstream.Kind == upstream.RegistryChart && spec.Get("plainHTTP").IsTrue()
 	if chart, ok := d.FindChart(app, ref, d.At(object.At("chart"))); ok {
 		addAllValues(d, app, &release)
-		app.AddRelease(chart, release)
+		build := app.AddRelease(chart, release)
+		if spec.Get("valuesContent").Str() != "" {
+			build.ValuesField = object.At("spec", "valuesContent")
+		}
 	}
 	return []*tool.AppSpec{app}
 }

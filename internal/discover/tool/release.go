@@ -13,8 +13,8 @@ import (
 	"github.com/prunelint/prunelint/internal/yamlfile"
 )
 
-// AddRelease deploys the chart at a path. The release's own Chart is disregarded.
-func (a *AppSpec) AddRelease(chart Path, release helm.Release, postRenderers ...PostRenderer) {
+// AddRelease deploys the chart at a path, and returns its build. The release's own Chart is disregarded.
+func (a *AppSpec) AddRelease(chart Path, release helm.Release, postRenderers ...PostRenderer) *Build {
 	info, at := chart.Tree.Describe(chart.Name), release.Place
 	if release.Chart = chart.Name; at != (object.Place{}) {
 		release.Place = render.Here
@@ -31,6 +31,7 @@ func (a *AppSpec) AddRelease(chart Path, release helm.Release, postRenderers ...
 	}
 	a.Builds = append(a.Builds, Build{Tree: chart.Tree, Step: render.Chart(release), At: at, ChartLine: a.chartLine, PostRenderers: postRenderers})
 	a.chartLine = object.Place{}
+	return &a.Builds[len(a.Builds)-1]
 }
 
 // FindChart returns the archive of a remote chart or the folder that the config gives
@@ -116,5 +117,5 @@ func AddValues(release *helm.Release, values object.Value) {
 // LacksValues records that some of a release's values are unknown.
 func (a *AppSpec) LacksValues(release *helm.Release, place object.Place, why string) {
 	release.Incomplete = true
-	a.Gap(place, "App %s is rendered without some values: %s, so they are unknown offline.", a.App.Name, why)
+	a.Gap(place, "App %s is rendered without some values: %s.", a.App.Name, why)
 }

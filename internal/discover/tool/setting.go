@@ -36,22 +36,22 @@ func (a *AppSpec) settings(ctx context.Context, kind object.GroupKind, edit obje
 		return n.GroupKind != kind || !n.FromForeignChart() || n.Origin.InstallOnly || n.Body.At(edit.Path).Equal(edit.Value)
 	})
 	for len(left) > 0 {
-		release, tree, before := a.releaseOf(ctx, left[0])
+		release, build, before := a.releaseOf(ctx, left[0])
 		asking := release
 		asking.Goal = &helm.Goal{Kind: kind, Edit: edit}
 		for _, n := range madeOf(before.Objects, left) {
 			asking.Goal.Targets = append(asking.Goal.Targets, helm.Target{Template: n.Origin.Template, Name: n.Name})
 		}
 		left = slices.DeleteFunc(left[1:], func(n *graph.Node) bool { return isMadeOf(before.Objects, n) })
-		if tree == nil {
+		if build.Tree == nil {
 			continue
 		}
-		for _, value := range asking.Render(ctx, tree).Settings {
+		for _, value := range asking.Render(ctx, build.Tree).Settings {
 			layer, _ := object.Map().Apply(value) // it only adds maps
 			trial := release
 			trial.Values = append(slices.Clip(release.Values), layer)
 			setting := &graph.Setting{
-				Edit: value, Nodes: madeOf(asking.Goal.Gains(before, trial.Render(ctx, tree)), a.App.Nodes),
+				Edit: value, Field: build.ValuesField, Nodes: madeOf(asking.Goal.Gains(before, trial.Render(ctx, build.Tree)), a.App.Nodes),
 				Given: slices.ContainsFunc(release.Values, func(v object.Value) bool { return v.At(value.Path).Exists() }),
 			}
 			for _, n := range setting.Nodes {
@@ -62,8 +62,8 @@ func (a *AppSpec) settings(ctx context.Context, kind object.GroupKind, edit obje
 	return found
 }
 
-// releaseOf returns the release that renders n, with its tree and its render. The tree is nil if there is none.
-func (a *AppSpec) releaseOf(ctx context.Context, n *graph.Node) (render.Chart, *render.Tree, object.Batch) {
+// releaseOf returns the release that renders n, with its build and its render. The build is empty if there is none.
+func (a *AppSpec) releaseOf(ctx context.Context, n *graph.Node) (render.Chart, Build, object.Batch) {
 	for _, b := range a.Builds {
 		release, ok := b.Step.(render.Chart)
 		if !ok && b.Tree.IsWorkTree() && n.Origin.Kustomization == n.Origin.File {
@@ -73,10 +73,10 @@ func (a *AppSpec) releaseOf(ctx context.Context, n *graph.Node) (render.Chart, *
 			continue
 		}
 		if batch := release.Render(ctx, b.Tree); isMadeOf(batch.Objects, n) {
-			return release, b.Tree, batch
+			return release, b, batch
 		}
 	}
-	return render.Chart{}, nil, object.Batch{}
+	return render.Chart{}, Build{}, object.Batch{}
 }
 
 // isMadeOf reports whether n is what the deployer makes of one of a chart's objects.

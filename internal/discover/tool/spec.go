@@ -54,6 +54,8 @@ type Build struct {
 	At object.Place
 	// ChartLine is the part of that text which names a remote chart.
 	ChartLine object.Place
+	// ValuesField is the Field of a chart's graph.Setting.
+	ValuesField object.Path
 	// PostRenderers edit the step's objects in turn, but for those from a chart's crds/ folder.
 	PostRenderers []PostRenderer
 	// Guessed is set if the deployer renders the build another way, so that a failure is no fault.
