@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -27,6 +28,8 @@ type rendering struct {
 	templates      map[string]*chartTemplate // by Helm's name for them
 	// shared holds the paths of what any template may read: files, and the templates that one has included.
 	shared map[string]bool
+	// runnable are the texts of the files that tpl may run, and that name the release.
+	runnable []string
 	// takesRelease says that a template does, or a value or a file, which tpl may run.
 	takesRelease bool
 	// lacking says that a dependency or a file is absent, which may be the
@@ -131,6 +134,9 @@ func (r *rendering) prepare(c *chart.Chart, locations map[*common.File]location,
 	}
 	for _, file := range c.Files {
 		r.shared[locations[file].path] = true
+		if bytes.Contains(file.Data, []byte(".Release.")) {
+			r.runnable = append(r.runnable, string(file.Data))
+		}
 	}
 	var files []*common.File
 	for _, file := range c.Templates {

@@ -54,14 +54,15 @@ func anyString(values any, test func(string) bool) bool {
 	return false
 }
 
-// mentions reports whether a template, or a value that may be run as one, has one of the words.
+// mentions reports whether a template, or a value or a file that may be run as one, has one of the words.
 func (r *rendering) mentions(words []string) bool {
 	for _, t := range r.templates {
 		if len(t.live.Data) > 0 && hasAny(t.text, words) {
 			return true
 		}
 	}
-	return anyString(r.merged, func(text string) bool { return hasAny(text, words) })
+	has := func(text string) bool { return hasAny(text, words) }
+	return anyString(r.merged, has) || slices.ContainsFunc(r.runnable, has)
 }
 
 // takesRelease reports whether a text has one of the releaseWords, or takes .Release as a whole.
