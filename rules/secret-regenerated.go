@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -53,22 +52,13 @@ func regenerated(v secrets.Value) bool {
 
 // leftAlone reports whether an Application ignores a value, and also keeps it out of its syncs.
 func leftAlone(v secrets.Value) bool {
-	n, app := v.Node, v.Node.App.Definition
-	if app == nil || !slices.ContainsFunc(app.Get("spec", "syncPolicy", "syncOptions").Strings(), func(option string) bool {
-		return option == "RespectIgnoreDifferences=true" || option == "ApplyOutOfSyncOnly=true"
-	}) {
-		return false
-	}
 	// An expression covers the value if it names it, or stops above it.
 	covers := func(expression string) bool {
 		steps := strings.FieldsFunc(expression, func(r rune) bool { return strings.ContainsRune(`./[]"? `, r) })
 		return len(steps) > 0 && (steps[0] == "spec" || (steps[0] == "data" || steps[0] == "stringData") && (len(steps) == 1 || strings.Contains(expression, v.Name)))
 	}
-	return slices.ContainsFunc(app.Get("spec", "ignoreDifferences").Slice(), func(rule object.Value) bool {
-		group, _ := path.Match(rule.Get("group").Str(), n.Group) // a broken pattern matches nothing
-		kind, _ := path.Match(rule.Get("kind").Str(), n.Kind)
-		return group && kind && slices.Contains([]string{"", n.Name}, rule.Get("name").Str()) && slices.Contains([]string{"", n.Namespace}, rule.Get("namespace").Str()) &&
-			slices.ContainsFunc(append(rule.Get("jsonPointers").Strings(), rule.Get("jqPathExpressions").Strings()...), covers)
+	return slices.ContainsFunc(deployer.Update(v.Node.App.Deployer, &v.Node.Object, &v.Node.Object).Ignored, func(entry object.Value) bool {
+		return slices.ContainsFunc(append(entry.Get("jsonPointers").Strings(), entry.Get("jqPathExpressions").Strings()...), covers)
 	})
 }
 

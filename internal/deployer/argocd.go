@@ -190,8 +190,12 @@ func (a ArgoCD) update(live, target *object.Object) Sync {
 	} else if r.When == NeverReplaced {
 		s.Replace = r
 	}
-	if a.Settings.Ignored != nil && slices.Contains(a.SyncOptions, "RespectIgnoreDifferences=true") {
-		s.Live = a.Settings.Ignored(target)
+	respects := slices.Contains(a.SyncOptions, "RespectIgnoreDifferences=true")
+	if a.Settings.Ignored != nil && (respects || slices.Contains(a.SyncOptions, "ApplyOutOfSyncOnly=true")) {
+		s.Ignored = a.Settings.Ignored(target)
+	}
+	if respects {
+		s.Live = slices.Concat(collect.Map(s.Ignored, IgnoredFields)...)
 	}
 	return s
 }

@@ -18,8 +18,8 @@ type ArgoSettings struct {
 	TrackingLabel string
 	// Excludes, if set, reports whether Argo CD neither applies nor watches a kind.
 	Excludes func(object.GroupKind) bool
-	// Ignored, if set, returns the fields of an object whose differences are ignored.
-	Ignored func(*object.Object) LiveFields
+	// Ignored, if set, returns the entries of ignoreDifferences that cover an object.
+	Ignored func(*object.Object) []object.Value
 }
 
 // Tracks reports whether metadata, as it is written, marks an object as the app's.

@@ -17,8 +17,9 @@ type Sync struct {
 	Extraneous bool
 	// TracksClaims is set for a StatefulSet whose claims it takes for its own, and deletes once that is gone.
 	TracksClaims bool
-	// Live is set only by Update.
-	Live LiveFields
+	// Live and Ignored are set only by Update. The latter lists the differences that alone lead to no update.
+	Live    LiveFields
+	Ignored []object.Value
 	// Hook is nil for an ordinary object.
 	Hook    *Hook
 	Restore Restore

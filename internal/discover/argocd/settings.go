@@ -138,17 +138,17 @@ func (s *settings) of(app *object.Object) deployer.ArgoSettings {
 		Excludes: func(gk object.GroupKind) bool {
 			return hasFilters() && s.excluded.Get(gk, func() bool { return s.excludes(gk, server) })
 		},
-		Ignored: func(o *object.Object) (fields deployer.LiveFields) {
+		Ignored: func(o *object.Object) (covering []object.Value) {
 			for _, key := range []string{"all", strings.TrimPrefix(o.Group+"_"+o.Kind, "_")} {
-				fields = append(fields, deployer.IgnoredFields(s.document(ignoredPrefix+key))...)
+				covering = append(covering, s.document(ignoredPrefix+key))
 			}
 			for _, e := range entries.Items() {
 				if globMatches(e.Get("group").Str(), o.Group) && globMatches(e.Get("kind").Str(), o.Kind) &&
 					cmp.Or(e.Get("name").Str(), o.Name) == o.Name && cmp.Or(e.Get("namespace").Str(), o.Namespace) == o.Namespace {
-					fields = append(fields, deployer.IgnoredFields(e)...)
+					covering = append(covering, e)
 				}
 			}
-			return fields
+			return covering
 		},
 	}
 }
