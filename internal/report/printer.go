@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/width"
+	"github.com/clipperhouse/displaywidth"
 
 	"github.com/prunelint/prunelint/internal/lint"
 )
@@ -129,20 +128,4 @@ func treeLines(isLast bool) (fork, stem string) {
 }
 
 // columns returns the terminal cells that escaped, and perhaps painted, text fills.
-func columns(s string) int {
-	n, inEscape := 0, false
-	for _, r := range s {
-		switch {
-		case r == '\x1b' || inEscape:
-			inEscape = r != 'm'
-		case r <= unicode.MaxASCII:
-			n++
-		case unicode.In(r, unicode.Mn, unicode.Me):
-		case width.LookupRune(r).Kind() == width.EastAsianWide, width.LookupRune(r).Kind() == width.EastAsianFullwidth:
-			n += 2
-		default:
-			n++
-		}
-	}
-	return n
-}
+func columns(s string) int { return displaywidth.Options{ControlSequences: true}.String(s) }
