@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -20,6 +19,7 @@ var (
 	errEscapes  = errors.New("a symbolic link leads out of the repository")
 	errLoop     = errors.New("too many levels of symbolic links")
 	errIsFolder = errors.New("is a directory")
+	errNoFolder = errors.New("not a directory")
 )
 
 // find follows name through the revision's symbolic links, the last one only
@@ -92,18 +92,18 @@ func ask[T any](v *Revision, name string, follow bool, lent func(fs.FS, string) 
 	return answer, nil
 }
 
-// Open implements fs.FS.
+// Open implements fs.FS, for files alone.
 func (v *Revision) Open(name string) (fs.File, error) {
-	return ask(v, name, true, fs.FS.Open, func(e *entry, at string) (fs.File, error) {
-		if e.IsDir() {
-			return &folder{info: e.named(name), unread: v.list(e, at)}, nil
-		}
-		data, err := v.content(e, at)
-		if err != nil {
-			return nil, err
-		}
-		return fstest.MapFS{name: {Data: data, Mode: e.Mode()}}.Open(name)
-	})
+	data, err := v.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return fstest.MapFS{name: {Data: data}}.Open(name)
+}
+
+// ReadDir implements fs.ReadDirFS.
+func (v *Revision) ReadDir(name string) ([]fs.DirEntry, error) {
+	return ask(v, name, true, fs.ReadDir, v.list)
 }
 
 // ReadFile implements fs.ReadFileFS.
@@ -163,7 +163,10 @@ func (v *Revision) content(e *entry, at string) ([]byte, error) {
 }
 
 // list returns a folder's entries in order of name.
-func (v *Revision) list(e *entry, at string) []fs.DirEntry {
+func (v *Revision) list(e *entry, at string) ([]fs.DirEntry, error) {
+	if !e.IsDir() {
+		return nil, errNoFolder
+	}
 	var list []fs.DirEntry
 	for _, child := range e.children {
 		list = append(list, fs.FileInfoToDirEntry(child))
@@ -173,7 +176,7 @@ func (v *Revision) list(e *entry, at string) []fs.DirEntry {
 		list = append(list, slices.DeleteFunc(lent, func(d fs.DirEntry) bool { return v.entries[path.Join(at, d.Name())] != nil })...)
 	}
 	slices.SortFunc(list, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	return list
+	return list, nil
 }
 
 // named returns the entry as it looks through a symbolic link of that name.
@@ -187,27 +190,3 @@ func (e *entry) Mode() fs.FileMode  { return e.mode | 0o444 }
 func (e *entry) ModTime() time.Time { return time.Time{} }
 func (e *entry) IsDir() bool        { return e.mode.IsDir() }
 func (e *entry) Sys() any           { return nil }
-
-type folder struct {
-	info   *entry
-	unread []fs.DirEntry
-}
-
-func (f *folder) Stat() (fs.FileInfo, error) { return f.info, nil }
-func (f *folder) Close() error               { return nil }
-
-func (f *folder) Read([]byte) (int, error) {
-	return 0, &fs.PathError{Op: "read", Path: f.info.name, Err: errIsFolder}
-}
-
-func (f *folder) ReadDir(n int) ([]fs.DirEntry, error) {
-	if n > 0 && len(f.unread) == 0 {
-		return nil, io.EOF
-	}
-	if n <= 0 || n > len(f.unread) {
-		n = len(f.unread)
-	}
-	list := f.unread[:n:n]
-	f.unread = f.unread[n:]
-	return list, nil
-}

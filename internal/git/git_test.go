@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/fstest"
 
 	"github.com/prunelint/prunelint/internal/fixture"
 	"github.com/prunelint/prunelint/internal/git"
@@ -239,7 +238,21 @@ func TestARevisionIsAFileSystem(t *testing.T) {
 	c.write("a/b/c.yaml", "edited", "untracked", "")
 	check(t, os.RemoveAll(filepath.Join(c.dir, "gone")))
 	v := c.revision("HEAD")
-	check(t, fstest.TestFS(v, "a/b/c.yaml", "a.yaml", "gone/x"))
+	var walked []string
+	err := fs.WalkDir(v, ".", func(name string, entry fs.DirEntry, err error) error {
+		info, statErr := v.Stat(name)
+		if err = errors.Join(err, statErr); err == nil && (info.Name() != entry.Name() || info.Mode().Type() != entry.Type()) {
+			t.Errorf("%s is listed as %v, but is %v", name, entry, info)
+		}
+		walked = append(walked, name)
+		return err
+	})
+	wantList(t, walked, err, ".", "a", "a/b", "a/b/c.yaml", "a.yaml", "gone", "gone/x")
+	if _, err := v.ReadDir("a.yaml"); err == nil {
+		t.Error("a file is listed as a folder")
+	}
+	opened, err := fs.ReadFile(struct{ fs.FS }{v}, "a/b/c.yaml") // through Open alone
+	wantText(t, string(opened), err, "old")
 	if _, err := v.Stat("untracked"); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("an untracked file: %v", err)
 	}
