@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/http"
 	"path"
 	"strings"
 
@@ -25,7 +26,7 @@ func walk(archive []byte, gzipped bool, limit int64, visit func(*tar.Header, io.
 	if gzipped {
 		stream, err = gzip.NewReader(stream)
 	}
-	entries := tar.NewReader(&bounded{Reader: stream, what: what, limit: limit})
+	entries := tar.NewReader(http.MaxBytesReader(nil, io.NopCloser(stream), limit))
 	for left := limit; err == nil; {
 		var header *tar.Header
 		switch header, err = entries.Next(); {
@@ -39,8 +40,11 @@ func walk(archive []byte, gzipped bool, limit int64, visit func(*tar.Header, io.
 			err = visit(header, entries)
 		}
 	}
-	if errors.As(err, new(fault)) {
+	switch {
+	case errors.As(err, new(fault)):
 		return err
+	case errors.As(err, new(*http.MaxBytesError)):
+		return tooLarge(what, limit)
 	}
 	return fault{fmt.Sprintf("the archive cannot be unpacked: %v", err), "check the URL, or tell its publisher"}
 }

@@ -182,25 +182,14 @@ func retry[T any](ctx context.Context, l limits, try func() (T, error)) (T, erro
 	}
 }
 
-// bounded is a reader that fails once it has given more than its limit.
-type bounded struct {
-	io.Reader
-	what        string
-	limit, read int64
-}
-
-func (b *bounded) Read(p []byte) (int, error) {
-	n, err := b.Reader.Read(p)
-	if b.read += int64(n); b.read > b.limit {
-		return 0, tooLarge(b.what, b.limit)
-	}
-	return n, err
-}
-
 // readAll reads at most limit bytes, and none if a larger size is declared.
 func readAll(r io.Reader, what string, declared, limit int64) ([]byte, error) {
 	if declared > limit {
 		return nil, tooLarge(what, limit)
 	}
-	return io.ReadAll(&bounded{Reader: r, what: what, limit: limit})
+	data, err := io.ReadAll(io.LimitReader(r, limit+1))
+	if int64(len(data)) > limit {
+		return nil, tooLarge(what, limit)
+	}
+	return data, err
 }
