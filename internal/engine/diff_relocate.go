@@ -4,8 +4,7 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff/lcs"
-
+	"github.com/prunelint/prunelint/internal/linediff"
 	"github.com/prunelint/prunelint/internal/memo"
 	"github.com/prunelint/prunelint/internal/repo"
 	"github.com/prunelint/prunelint/internal/report"
@@ -14,13 +13,13 @@ import (
 // Relocate moves the locations of a report on a merge to the change's own files.
 // altered maps each file that the merge edits or moves to its name in own.
 func Relocate(r *report.Report, merged, own fs.FS, altered map[string]string) {
-	var diffs memo.Map[string, []lcs.Diff]
+	var diffs memo.Map[string, []linediff.Edit]
 	r.Move(func(l *report.Location) bool {
 		name, isAltered := altered[l.File]
 		if !isAltered {
 			return repo.Exists(own, l.File)
 		}
-		edits := diffs.Get(l.File, func() []lcs.Diff { return lcs.DiffLines(linesOf(merged, l.File), linesOf(own, name)) })
+		edits := diffs.Get(l.File, func() []linediff.Edit { return linediff.Edits(linesOf(merged, l.File), linesOf(own, name)) })
 		line, same := lineAfter(edits, l.Line)
 		end, sameEnd := lineAfter(edits, l.EndLine)
 		whole := same && sameEnd && end-line == l.EndLine-l.Line
@@ -45,16 +44,16 @@ func linesOf(fsys fs.FS, name string) []string {
 
 // lineAfter returns where edits move a line. For one that they replace or
 // remove, same is false, and the line is the nearest that is left.
-func lineAfter(edits []lcs.Diff, line int) (moved int, same bool) {
+func lineAfter(edits []linediff.Edit, line int) (moved int, same bool) {
 	moved = line
 	for _, edit := range edits {
 		switch {
-		case line <= edit.Start:
+		case line <= edit.OldStart:
 			return moved, true
-		case line <= edit.End:
-			return max(1, min(edit.ReplStart+line-edit.Start, edit.ReplEnd)), false
+		case line <= edit.OldEnd:
+			return max(1, min(edit.NewStart+line-edit.OldStart, edit.NewEnd)), false
 		}
-		moved = line + edit.ReplEnd - edit.End
+		moved = line + edit.NewEnd - edit.OldEnd
 	}
 	return moved, true
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/prunelint/prunelint/internal/linediff"
 	"github.com/prunelint/prunelint/internal/report"
 	"github.com/prunelint/prunelint/internal/yamlfile"
 )
@@ -32,9 +33,9 @@ const (
 // why, and text is a comment that shows as much of it as is safe.
 func (c FileChange) Patch(name string) (text, leftOut string) {
 	old, now := newLines(c.Name, c.Old), newLines(c.Name, c.New)
-	edits := diffLines(old.all, now.all)
+	edits := linediff.Edits(old.all, now.all)
 	for _, e := range edits {
-		old.liftAround(e.oldStart, e.oldEnd)
+		old.liftAround(e.OldStart, e.OldEnd)
 	}
 	if leftOut = obstacle(c.Old, old, now, edits); leftOut != "" {
 		leftOut = report.Plain(name + " is left out of the patch, as " + leftOut + ". Without --diff, fix changes it too.")
@@ -45,7 +46,7 @@ func (c FileChange) Patch(name string) (text, leftOut string) {
 	for len(edits) > 0 {
 		n := 1
 		for ; n < len(edits); n++ {
-			if between := edits[n].oldStart - edits[n-1].oldEnd; old.showable(edits[n-1].oldEnd, 1, min(between, 2*contextLines)) < between {
+			if between := edits[n].OldStart - edits[n-1].OldEnd; old.showable(edits[n-1].OldEnd, 1, min(between, 2*contextLines)) < between {
 				break
 			}
 		}
@@ -57,35 +58,35 @@ func (c FileChange) Patch(name string) (text, leftOut string) {
 
 // obstacle says why the edits cannot be in a patch. A new line needs no veil: it
 // holds what a fix wrote, and parts of the lines that it replaces.
-func obstacle(data []byte, old, now *lines, edits []lineEdit) string {
+func obstacle(data []byte, old, now *lines, edits []linediff.Edit) string {
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
 		return "git apply and patch do not read UTF-16"
 	}
 	for _, e := range edits {
-		for i := e.oldStart; i < e.oldEnd; i++ {
+		for i := e.OldStart; i < e.OldEnd; i++ {
 			if old.isCovered(i) {
 				return fmt.Sprintf("line %d changes and may hold a secret", i+1)
 			}
 		}
-		if slices.ContainsFunc(slices.Concat(old.all[e.oldStart:e.oldEnd], now.all[e.newStart:e.newEnd]), isObeyed) {
-			return fmt.Sprintf("line %d changes and has text that a terminal or a CI log would obey", e.oldStart+1)
+		if slices.ContainsFunc(slices.Concat(old.all[e.OldStart:e.OldEnd], now.all[e.NewStart:e.NewEnd]), isObeyed) {
+			return fmt.Sprintf("line %d changes and has text that a terminal or a CI log would obey", e.OldStart+1)
 		}
 	}
 	return ""
 }
 
-func writeHunk(b *strings.Builder, old, now *lines, edits []lineEdit) {
+func writeHunk(b *strings.Builder, old, now *lines, edits []linediff.Edit) {
 	first, last := edits[0], edits[len(edits)-1]
-	before, after := old.showable(first.oldStart-1, -1, contextLines), old.showable(last.oldEnd, 1, contextLines)
+	before, after := old.showable(first.OldStart-1, -1, contextLines), old.showable(last.OldEnd, 1, contextLines)
 	end, counted := "", after
-	if after == 0 && last.oldEnd < len(old.all) {
+	if after == 0 && last.OldEnd < len(old.all) {
 		end, counted = noContext, 1
 	}
 	// patch takes more context before than after to mean the end of the file.
-	if last.oldEnd+after < len(old.all) {
+	if last.OldEnd+after < len(old.all) {
 		before = min(before, counted)
 	}
-	fmt.Fprintf(b, "@@ -%s +%s @@\n", hunkRange(first.oldStart-before, last.oldEnd+counted), hunkRange(first.newStart-before, last.newEnd+counted))
+	fmt.Fprintf(b, "@@ -%s +%s @@\n", hunkRange(first.OldStart-before, last.OldEnd+counted), hunkRange(first.NewStart-before, last.NewEnd+counted))
 	write := func(sign string, lines []string) {
 		for _, line := range lines {
 			if b.WriteString(sign + line); !strings.HasSuffix(line, "\n") {
@@ -93,12 +94,12 @@ func writeHunk(b *strings.Builder, old, now *lines, edits []lineEdit) {
 			}
 		}
 	}
-	done := first.oldStart - before
+	done := first.OldStart - before
 	for _, e := range edits {
-		write(" ", old.all[done:e.oldStart])
-		write("-", old.all[e.oldStart:e.oldEnd])
-		write("+", now.all[e.newStart:e.newEnd])
-		done = e.oldEnd
+		write(" ", old.all[done:e.OldStart])
+		write("-", old.all[e.OldStart:e.OldEnd])
+		write("+", now.all[e.NewStart:e.NewEnd])
+		done = e.OldEnd
 	}
 	write(" ", old.all[done:done+after])
 	b.WriteString(end)
@@ -110,7 +111,7 @@ func hunkRange(start, end int) string {
 }
 
 // sketch shows edits to a person, in lines that no tool takes for a patch.
-func sketch(old, now *lines, edits []lineEdit) string {
+func sketch(old, now *lines, edits []linediff.Edit) string {
 	var b strings.Builder
 	write := func(sign string, l *lines, start, end int) {
 		for i := start; i < end; i++ {
@@ -119,9 +120,9 @@ func sketch(old, now *lines, edits []lineEdit) string {
 		}
 	}
 	for _, e := range edits {
-		now.liftAround(e.newStart, e.newEnd)
-		write("-", old, e.oldStart, e.oldEnd)
-		write("+", now, e.newStart, e.newEnd)
+		now.liftAround(e.NewStart, e.NewEnd)
+		write("-", old, e.OldStart, e.OldEnd)
+		write("+", now, e.NewStart, e.NewEnd)
 	}
 	return b.String()
 }

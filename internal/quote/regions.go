@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/prunelint/prunelint/internal/linediff"
 	"github.com/prunelint/prunelint/internal/report"
 )
 
@@ -12,9 +13,9 @@ import (
 func (c FileChange) Replacements() []report.Replacement {
 	old, now := newLines(c.Name, c.Old), newLines(c.Name, c.New)
 	var replacements []report.Replacement
-	for _, e := range diffLines(old.all, now.all) {
-		offset := old.starts[e.oldStart]
-		start, end, text := difference(old.veil.text[offset:old.starts[e.oldEnd]], now.veil.text[now.starts[e.newStart]:now.starts[e.newEnd]])
+	for _, e := range linediff.Edits(old.all, now.all) {
+		offset := old.starts[e.OldStart]
+		start, end, text := difference(old.veil.text[offset:old.starts[e.OldEnd]], now.veil.text[now.starts[e.NewStart]:now.starts[e.NewEnd]])
 		start, end = offset+start, offset+end
 		// The new text may repeat any of what it replaces.
 		if text != "" && start < end {

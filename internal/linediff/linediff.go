@@ -1,24 +1,25 @@
-package quote
+// Package linediff finds the fewest lines that differ between two texts.
+package linediff
 
 import "slices"
 
-// lineEdit replaces the old lines from oldStart up to oldEnd with new ones.
-type lineEdit struct{ oldStart, oldEnd, newStart, newEnd int }
+// Edit replaces the old lines from OldStart up to OldEnd with new ones.
+type Edit struct{ OldStart, OldEnd, NewStart, NewEnd int }
 
 // searchDepth is the most changed lines that are weighed against each other at
 // once. Memory grows with its square.
 const searchDepth = 1500
 
-// diffLines returns the edits from old to now. The usual libraries give up on a
-// shortest diff after a hundred lines and replace the unchanged ones between,
-// which here may be lines that cannot be shown.
-func diffLines(old, now []string) (edits []lineEdit) {
+// Edits returns the edits from old to now. The usual libraries give up on a
+// shortest diff after a hundred lines and replace the unchanged ones between.
+// A patch would then show those, and a finding on one would lose its place.
+func Edits(old, now []string) (edits []Edit) {
 	for x, y := 0, 0; x < len(old) || y < len(now); {
 		steps, endX, endY := shortestEdits(old[x:], now[y:])
 		for _, step := range slices.Backward(steps) {
-			e := lineEdit{x + step.oldStart, x + step.oldEnd, y + step.newStart, y + step.newEnd}
-			if last := len(edits) - 1; last >= 0 && edits[last].oldEnd == e.oldStart {
-				edits[last].oldEnd, edits[last].newEnd = e.oldEnd, e.newEnd
+			e := Edit{x + step.OldStart, x + step.OldEnd, y + step.NewStart, y + step.NewEnd}
+			if last := len(edits) - 1; last >= 0 && edits[last].OldEnd == e.OldStart {
+				edits[last].OldEnd, edits[last].NewEnd = e.OldEnd, e.NewEnd
 			} else {
 				edits = append(edits, e)
 			}
@@ -30,7 +31,7 @@ func diffLines(old, now []string) (edits []lineEdit) {
 
 // shortestEdits is Myers' algorithm. It returns edits of one line each, the last
 // first, and how far they lead: to both ends, or as far as searchDepth allows.
-func shortestEdits(old, now []string) (steps []lineEdit, endX, endY int) {
+func shortestEdits(old, now []string) (steps []Edit, endX, endY int) {
 	// reach[d][i] is the furthest old line after i deletions and d-i insertions,
 	// or -1 if the texts are too short for that.
 	var reach [][]int
@@ -65,9 +66,9 @@ func shortestEdits(old, now []string) (steps []lineEdit, endX, endY int) {
 	for d, i := depth, best; d > 0; d-- {
 		x, deletes := step(d, i)
 		if y := x + d - 2*i; deletes {
-			steps, i = append(steps, lineEdit{x - 1, x, y, y}), i-1
+			steps, i = append(steps, Edit{x - 1, x, y, y}), i-1
 		} else {
-			steps = append(steps, lineEdit{x, x, y - 1, y})
+			steps = append(steps, Edit{x, x, y - 1, y})
 		}
 	}
 	return steps, endX, endY

@@ -1,4 +1,4 @@
-package quote
+package linediff
 
 import (
 	"math/rand/v2"
@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestDiffLinesIsRightAndShortest(t *testing.T) {
+func TestEditsAreRightAndShortest(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	text := func() []string {
 		lines := make([]string, random.IntN(12))
@@ -18,9 +18,9 @@ func TestDiffLinesIsRightAndShortest(t *testing.T) {
 	for range 5000 {
 		old, now := text(), text()
 		got, kept := slices.Clone(old), len(old)
-		for _, e := range slices.Backward(diffLines(old, now)) {
-			got = slices.Replace(got, e.oldStart, e.oldEnd, now[e.newStart:e.newEnd]...)
-			kept -= e.oldEnd - e.oldStart
+		for _, e := range slices.Backward(Edits(old, now)) {
+			got = slices.Replace(got, e.OldStart, e.OldEnd, now[e.NewStart:e.NewEnd]...)
+			kept -= e.OldEnd - e.OldStart
 		}
 		if want := mostInCommon(old, now); !slices.Equal(got, now) || kept != want {
 			t.Fatalf("from %s to %s: got %s, keeping %d lines of a possible %d", old, now, got, kept, want)
