@@ -13,7 +13,6 @@ import (
 	"github.com/prunelint/prunelint/internal/config"
 	"github.com/prunelint/prunelint/internal/engine"
 	"github.com/prunelint/prunelint/internal/object"
-	"github.com/prunelint/prunelint/internal/render/kustomize/renames"
 	"github.com/prunelint/prunelint/rules"
 )
 
@@ -35,8 +34,7 @@ func Run(ctx context.Context, input []byte, out, log io.Writer) (passed bool, er
 		return false, errors.Join(err, writeList(out, text))
 	}
 	objects, places := list.objects()
-	e := engine.Engine{Config: settings.Config, Rules: all}
-	done, err := e.Transform(ctx, renames.Settle(objects), settings)
+	done, err := engine.Transform(ctx, objects, settings, all)
 	if err != nil {
 		return false, err
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/prunelint/prunelint/internal/config"
+	"github.com/prunelint/prunelint/internal/engine"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/object"
@@ -89,7 +90,7 @@ func checkFunctionFixes(t *testing.T, in, out files) {
 	}
 	after, _ := out.objects(t)
 	e, _ := in.open(t)
-	transformed, err := e.Transform(t.Context(), slices.Clone(before), config.Function{Fix: true, Unsafe: true})
+	transformed, err := engine.Transform(t.Context(), slices.Clone(before), config.Function{Config: e.Config, Fix: true, Unsafe: true}, e.Rules)
 	if err != nil {
 		t.Fatal(err)
 	}

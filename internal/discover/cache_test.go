@@ -128,9 +128,9 @@ func TestOnlyWhatChangedIsRenderedAgain(t *testing.T) {
 	built := func() []string {
 		calls, kept := make(chan string, 10), cache.Open("/repository")
 		defer kept.Close()
-		loadFiles(t, files, Options{Cache: kept, Function: func(_ object.Value, objects []object.Object) ([]object.Object, error) {
+		loadFiles(t, files, Options{Cache: kept, Function: func(_ object.Value, objects []object.Object) error {
 			calls <- objects[0].Name
-			return objects, nil
+			return nil
 		}})
 		var names []string
 		for len(calls) > 0 {

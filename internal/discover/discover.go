@@ -39,7 +39,7 @@ type Options struct {
 	// Stored holds the remote sources. It may be nil.
 	Stored *resolve.Stored
 	// Function is prunelint's own function, for kustomizations that name it.
-	Function func(config object.Value, objects []object.Object) ([]object.Object, error)
+	Function func(config object.Value, objects []object.Object) error
 	// Given are the paths that the user named. A file among them may be a
 	// manifest whatever its extension.
 	Given []string

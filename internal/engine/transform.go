@@ -30,13 +30,14 @@ type Result struct {
 	Path  object.Path
 }
 
-// Transform lints and fixes objects that have no text, as one app. Of settings,
-// it reads which fixes to make.
-func (e *Engine) Transform(ctx context.Context, objects []object.Object, settings config.Function) (Transformed, error) {
+// Transform lints and fixes objects that have no text, as one app. It judges them as
+// they will be once kustomize has followed its renames, which is no part of the edits.
+func Transform(ctx context.Context, objects []object.Object, settings config.Function, rules []lint.Rule) (Transformed, error) {
+	e := Engine{Config: settings.Config, Rules: rules}
 	checkBatch := func(batch object.Batch) *check.State {
 		return e.examine(check.Input{}, discover.Objects(batch, e.loadOptions()))
 	}
-	edits, outcome, err := fix.Objects(ctx, checkBatch, objects, settings)
+	edits, outcome, err := fix.Objects(ctx, checkBatch, renames.Settle(objects), settings)
 	if err != nil {
 		return Transformed{}, err
 	}
@@ -71,21 +72,19 @@ func result(f *lint.Result) Result {
 }
 
 // function is prunelint's own function, for a kustomization that runs it.
-func (e *Engine) function(functionConfig object.Value, objects []object.Object) ([]object.Object, error) {
-	f, err := config.ParseFunction(functionConfig, e.Rules)
+func (e *Engine) function(functionConfig object.Value, objects []object.Object) error {
+	settings, err := config.ParseFunction(functionConfig, e.Rules)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	inner := Engine{Config: f.Config, Rules: e.Rules}
-	out, err := inner.Transform(context.Background(), renames.Settle(objects), f)
+	out, err := Transform(context.Background(), objects, settings, e.Rules)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	// kustomize brings the references up to date itself, so only the edits count.
 	for i, edits := range out.Edits {
 		if objects[i].Body, err = objects[i].Body.Apply(edits...); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return objects, nil
+	return nil
 }

@@ -25,7 +25,7 @@ type Runner struct {
 	Resolver *resolve.Resolver
 	Helm     *helm.Renderer
 	// Function is prunelint's own function, for kustomizations that name it.
-	Function func(config object.Value, objects []object.Object) ([]object.Object, error)
+	Function func(config object.Value, objects []object.Object) error
 	// Cache may be nil.
 	Cache *cache.Cache
 

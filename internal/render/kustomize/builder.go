@@ -42,9 +42,8 @@ const (
 
 // Hooks do the work for which kustomize would start a program.
 type Hooks struct {
-	// Function is prunelint's own function. It returns the objects that it was
-	// given, edited, in their order. Without it, they stay as they are.
-	Function func(config object.Value, objects []object.Object) ([]object.Object, error)
+	// Function is prunelint's own function. It edits the objects in place. Without it, they stay as they are.
+	Function func(config object.Value, objects []object.Object) error
 	// Chart renders a helmCharts entry, and adds what it reads to log. Without it, each is a gap.
 	Chart func(ctx context.Context, log *reads.Log, chart Chart) object.Batch
 	// Remote returns the stored copy of a remote entry's source, and adds that to

@@ -69,14 +69,14 @@ func value(text string) object.Value {
 
 // testHooks write what they are given into the objects.
 var testHooks = Hooks{
-	Function: func(config object.Value, objects []object.Object) ([]object.Object, error) {
+	Function: func(config object.Value, objects []object.Object) error {
 		if config.Get("data", "fail").Exists() {
-			return nil, errors.New(`unknown key "fail"`)
+			return errors.New(`unknown key "fail"`)
 		}
 		for i, o := range objects {
 			objects[i].Body, _ = o.Body.Apply(object.Set(object.AnnotationPath("seen-as"), object.String(o.Name)))
 		}
-		return objects, nil
+		return nil
 	},
 	Chart: func(_ context.Context, _ *reads.Log, c Chart) object.Batch {
 		file := c.Chart + "/templates/all.yaml"

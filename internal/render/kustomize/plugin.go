@@ -2,8 +2,6 @@ package kustomize
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -14,7 +12,6 @@ import (
 	"sigs.k8s.io/kustomize/api/provider"
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/yamlfile"
@@ -208,7 +205,8 @@ func configure(plugin resmap.Configurable, config object.Value, files loadedFile
 	return plugin.Config(helpers, []byte(config.String()))
 }
 
-// runFunction applies prunelint's own function to the objects as they are now.
+// runFunction applies prunelint's own function to the objects as they are now. As under
+// kustomize, they keep the build's annotations, which tell what they were called before.
 func (l *layer) runFunction(config *object.Object) {
 	if l.hooks.Function == nil || l.halted() {
 		return
@@ -219,42 +217,19 @@ func (l *layer) runFunction(config *object.Object) {
 		if !l.afford(rewriting.of(it.res.YNode())) {
 			return
 		}
-		if o, ok := l.snapshot(it); ok {
-			items, before = append(items, it), append(before, withRenames(o, it))
+		if o, ok := l.objectOf(it, it.res.DeepCopy(), nil); ok {
+			items, before = append(items, it), append(before, o)
 		}
 	}
-	after, err := l.hooks.Function(config.Body, slices.Clone(before))
-	if err == nil && len(after) != len(before) {
-		err = fmt.Errorf("it returned %d objects for %d", len(after), len(before))
-	}
-	if err != nil {
+	after := slices.Clone(before)
+	if err := l.hooks.Function(config.Body, after); err != nil {
 		l.skip(config.Origin.Place, fault("Correct its configuration.", "prunelint's function fails: %s.", strings.TrimSuffix(err.Error(), ".")))
 		return
 	}
 	for i, it := range items {
-		if after[i].Body == before[i].Body {
-			continue
-		}
-		internal := kioutil.GetInternalAnnotations(&it.res.RNode)
-		it.res = newResource(yamlfile.Node(after[i].Body))
-		l.set.touch(it)
-		annotations := it.res.GetAnnotations()
-		maps.Copy(annotations, internal)
-		if err := it.res.SetAnnotations(annotations); err != nil {
-			l.skip(config.Origin.Place, err)
+		if after[i].Body != before[i].Body {
+			it.res = newResource(yamlfile.Node(after[i].Body))
+			l.set.touch(it)
 		}
 	}
-}
-
-// withRenames gives o the annotations in which kustomize tells a function what
-// the object was called before.
-func withRenames(o object.Object, it *item) object.Object {
-	annotations := it.res.GetAnnotations()
-	for _, name := range []string{"previousNames", "previousNamespaces", "prefixes", "suffixes"} {
-		key := "internal.config.kubernetes.io/" + name
-		if value, ok := annotations[key]; ok {
-			o.Body, _ = o.Body.Apply(object.Set(object.AnnotationPath(key), object.String(value))) // snapshot has checked the metadata
-		}
-	}
-	return o
 }

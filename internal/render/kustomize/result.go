@@ -42,7 +42,7 @@ func (l *layer) finish() []object.Object {
 			return nil
 		}
 		dropSchemas(it.res)
-		o, ok := l.objectOf(it, it.res)
+		o, ok := l.objectOf(it, it.res, buildAnnotations)
 		switch local := o.Get("metadata", "annotations", konfig.IgnoredByKustomizeAnnotation); {
 		case !ok || local.Exists() && local.Str() != "false":
 		case o.APIVersion() == "":
@@ -64,20 +64,23 @@ func dropSchemas(res *resource.Resource) {
 	}
 }
 
-// snapshot returns an object as it is in the middle of the build.
-func (b *build) snapshot(it *item) (object.Object, bool) { return b.objectOf(it, it.res.DeepCopy()) }
+// buildAnnotations are kustomize's notes on an object, which it does not print.
+var buildAnnotations = append([]string{"config.kubernetes.io/origin", "alpha.config.kubernetes.io/transformations"}, resource.BuildAnnotations...)
 
-// objectOf returns what kubectl would read if kustomize printed res, which it changes.
-func (b *build) objectOf(it *item, res *resource.Resource) (o object.Object, ok bool) {
+// snapshot returns an object as it is in the middle of the build.
+func (b *build) snapshot(it *item) (object.Object, bool) {
+	return b.objectOf(it, it.res.DeepCopy(), buildAnnotations)
+}
+
+// objectOf returns what kubectl would read if kustomize printed res less some annotations. It changes res.
+func (b *build) objectOf(it *item, res *resource.Resource, dropped []string) (o object.Object, ok bool) {
 	var body object.Value
 	err := guarded(func() (err error) {
 		// Setting the annotations also turns each into a string, as kustomize does.
 		annotations := res.GetAnnotations()
-		for _, key := range resource.BuildAnnotations {
+		for _, key := range dropped {
 			delete(annotations, key)
 		}
-		delete(annotations, "config.kubernetes.io/origin")
-		delete(annotations, "alpha.config.kubernetes.io/transformations")
 		if err := res.SetAnnotations(annotations); err != nil {
 			return err
 		}
