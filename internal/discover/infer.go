@@ -13,6 +13,7 @@ import (
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/render/helm"
 )
 
 // controller is a deployer that runs in the cluster, and so may deploy any folder.
@@ -101,22 +102,21 @@ const appsChart = "argocd-apps"
 
 // definesByValues reports whether an unclaimed chart gives appsChart some, which shows without a render.
 func definesByValues(r *tool.Repository, app *graph.App) bool {
-	return slices.ContainsFunc(dependenciesOf(r, app), func(dependency object.Value) bool {
-		return dependency.Get("name").Str() == appsChart && slices.ContainsFunc(append([]string{path.Join(app.Source, "values.yaml")}, app.ValuesFiles...), func(file string) bool {
+	return slices.ContainsFunc(dependenciesOf(r, app), func(dependency helm.Dependency) bool {
+		return dependency.Name == appsChart && slices.ContainsFunc(append([]string{path.Join(app.Source, "values.yaml")}, app.ValuesFiles...), func(file string) bool {
 			documents, _ := r.Work.Values(file) // the render reports the error
-			values := object.List(documents...).Index(0).Get(cmp.Or(dependency.Get("alias").Str(), appsChart))
+			values := object.List(documents...).Index(0).Get(cmp.Or(dependency.Alias, appsChart))
 			return values.Get("applications").Len()+values.Get("applicationsets").Len() > 0
 		})
 	})
 }
 
-// dependenciesOf returns the entries in the Chart.yaml of an unclaimed chart.
-func dependenciesOf(r *tool.Repository, app *graph.App) []object.Value {
+// dependenciesOf returns those of an unclaimed chart.
+func dependenciesOf(r *tool.Repository, app *graph.App) []helm.Dependency {
 	if app.DiscoveredBy != graph.Chart {
 		return nil
 	}
-	documents, _ := r.Work.Values(app.Place.File) // the render reports the error
-	return object.List(documents...).Index(0).Get("dependencies").Slice()
+	return r.Work.Describe(app.Source).Dependencies
 }
 
 // addSigns adds the controllers that an app installs, or that its objects are written for.
@@ -125,7 +125,7 @@ func addSigns(seen map[deployer.Name]bool, r *tool.Repository, app *graph.App) {
 		seen[installedAs[path.Base(app.Release.Chart)]] = true
 	}
 	for _, dependency := range dependenciesOf(r, app) {
-		seen[installedAs[dependency.Get("name").Str()]] = true
+		seen[installedAs[dependency.Name]] = true
 	}
 	for _, n := range app.Nodes {
 		seen[installedAs[n.Namespace]] = true

@@ -94,7 +94,8 @@ func (t *Tree) standIn(d helm.Dependency) (folder string) {
 	fitting := slices.DeleteFunc(slices.Clone(t.charts()[d.Name]), func(dir string) bool {
 		version, err := versionOf(dir)
 		// A wrapper often has the name and the version of the chart that it wraps.
-		return err != nil || !within.Check(version) || helm.DependsOn(t.FS, dir, d.Name)
+		wraps := slices.ContainsFunc(t.Describe(dir).Dependencies, func(own helm.Dependency) bool { return own.Name == d.Name })
+		return err != nil || !within.Check(version) || wraps
 	})
 	if i := slices.IndexFunc(fitting, func(dir string) bool { return t.Describe(dir).Version == d.Version }); i >= 0 {
 		return fitting[i]

@@ -62,11 +62,6 @@ func localFolder(chart, repository string) (dir string, ok bool) {
 	return dir, ok && !path.IsAbs(relative) && fs.ValidPath(dir)
 }
 
-// DependsOn reports whether the chart in a folder declares a dependency of a name.
-func DependsOn(fsys fs.FS, dir, name string) bool {
-	return slices.ContainsFunc(declaredDependencies(fsys, dir), func(d Dependency) bool { return d.Name == name })
-}
-
 // substitutes gathers what `helm dependency build` would add to the chart in dir.
 func (g *gatherer) substitutes(dir string) {
 	for i, d := range declaredDependencies(g.fsys, dir) {

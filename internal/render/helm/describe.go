@@ -27,7 +27,8 @@ const (
 type Info struct {
 	Name, Version string
 	Library       bool
-	// LocalDependencies are the folders that its file:// dependencies name.
+	// Dependencies are those of a chart folder, and LocalDependencies the folders that they name by file://.
+	Dependencies      []Dependency
 	LocalDependencies []string
 }
 
@@ -52,7 +53,8 @@ func Describe(fsys fs.FS, chart string) (Info, error) {
 	}
 	info := Info{Name: meta.Get("name").Text(), Version: meta.Get("version").Text(), Library: meta.Get("type").Str() == "library"}
 	if stat.IsDir() {
-		for _, d := range declaredDependencies(fsys, chart) {
+		info.Dependencies = declaredDependencies(fsys, chart)
+		for _, d := range info.Dependencies {
 			if dir, ok := localFolder(chart, d.Repository); ok {
 				info.LocalDependencies = append(info.LocalDependencies, dir)
 			}

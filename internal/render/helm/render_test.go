@@ -169,7 +169,8 @@ func TestDescribeAndFindArchive(t *testing.T) {
 	}.fs(t)
 	info, err := Describe(fsys, "a/lib")
 	must(t, err)
-	if want := (Info{"lib", "1.2.3", true, []string{"a/base"}}); !reflect.DeepEqual(info, want) {
+	dependencies := []Dependency{{Repository: "file://../base/"}, {Repository: "file://../../../out"}, {Repository: "file:///etc"}, {Repository: "oci://x"}}
+	if want := (Info{"lib", "1.2.3", true, dependencies, []string{"a/base"}}); !reflect.DeepEqual(info, want) {
 		t.Errorf("got %+v, want %+v", info, want)
 	}
 	for versions, want := range map[string]string{"": "w/q-2.0.0.tgz", "1.x": "w/q-1.10.0.tgz", "v1.2.0": "v/q-1.2.0.tgz", ">=3": "", "main": ""} {
