@@ -90,12 +90,8 @@ type editedFiles struct {
 
 // unlisting returns where a file, or a folder above it, is no longer named.
 func (e editedFiles) unlisting(file string) (object.Place, bool) {
-	for name := file; name != path.Dir(name); name = path.Dir(name) {
-		if place, ok := e.unlisted[name]; ok {
-			return place, true
-		}
-	}
-	return object.Place{}, false
+	name, ok := repo.Nearest(e.unlisted, file+"/")
+	return e.unlisted[name], ok
 }
 
 // resourceLists are the keys under which a kustomization names what it includes.

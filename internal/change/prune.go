@@ -272,11 +272,5 @@ func (c *comparison) handsOver(n, s *graph.Node, actor *graph.App) bool {
 
 // waitsFor reports whether dependsOn leads from app to other.
 func waitsFor(app, other *graph.App) bool {
-	seen := map[*graph.App]bool{}
-	for queue := slices.Clone(app.DependsOn); len(queue) > 0; queue = queue[1:] {
-		if next := queue[0]; !seen[next] {
-			seen[next], queue = true, append(queue, next.DependsOn...)
-		}
-	}
-	return seen[other]
+	return collect.Walk(app.DependsOn, func(next *graph.App) []*graph.App { return next.DependsOn })[other]
 }

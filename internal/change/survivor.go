@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/object"
 )
@@ -14,7 +15,7 @@ import (
 // findOrphans takes the whole base, since what was not deployed there is no more so
 // for losing the evidence of that.
 func (p *pairing) findOrphans(base *graph.Graph) {
-	p.orphans, p.orphanApps = map[*graph.Node]bool{}, map[*graph.App]bool{}
+	p.orphanApps = map[*graph.App]bool{}
 	// A file that an ApplicationSet is in is also the origin of its Applications, so kinds count.
 	listed := map[string][]object.GroupKind{}
 	for n := range base.Nodes() {
@@ -22,28 +23,23 @@ func (p *pairing) findOrphans(base *graph.Graph) {
 			listed[file] = append(listed[file], n.GroupKind)
 		}
 	}
-	var abandon func(n *graph.Node)
-	abandon = func(n *graph.Node) {
-		if p.orphans[n] {
-			return
-		}
-		p.orphans[n] = true
-		for _, child := range p.after.Children(n) {
-			p.orphanApps[child] = true
-			for _, below := range child.Nodes {
-				abandon(below)
-			}
-		}
-	}
+	var abandoned []*graph.Node
 	for _, app := range p.after.Apps {
 		leftBehind := (app.DiscoveredBy == graph.Overlay || app.DiscoveredBy == graph.Chart) && p.predecessor[app] == nil && !p.files.changed(app.Place.File) && !p.files.addsEnvironment(app)
-		p.orphanApps[app] = p.orphanApps[app] || leftBehind
+		p.orphanApps[app] = leftBehind
 		for _, n := range app.Nodes {
 			if leftBehind || app.DiscoveredBy == graph.Loose && slices.Contains(listed[n.Origin.File], n.GroupKind) {
-				abandon(n)
+				abandoned = append(abandoned, n)
 			}
 		}
 	}
+	p.orphans = collect.Walk(abandoned, func(n *graph.Node) (below []*graph.Node) {
+		for _, child := range p.after.Children(n) {
+			p.orphanApps[child] = true
+			below = append(below, child.Nodes...)
+		}
+		return below
+	})
 }
 
 // clusterOf returns the cluster that an app of the base is in afterwards, or nil.

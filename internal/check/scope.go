@@ -112,37 +112,30 @@ func (s *Scope) reach(app *graph.App) *reach {
 		return r
 	}
 	manifests := collect.Set(app.Nodes, func(n *graph.Node) string { return n.Origin.File })
-	r.dirs = map[string]bool{}
+	// A file that declares no object can change all that its kustomization builds, or else the whole app.
+	var tops []string
 	for _, file := range named {
-		if !manifests[file] {
-			s.widen(r, file)
+		if manifests[file] {
+			continue
+		}
+		if dir, ok := s.kustomizationAbove(file); ok && !s.builder.Inspect(dir).Component {
+			tops = append(tops, dir)
+		} else {
+			r.whole = true
 		}
 	}
+	r.dirs = collect.Walk(tops, func(dir string) []string { return s.builder.Inspect(dir).Dirs })
 	return r
 }
 
-// widen adds what a file that declares no object can change: all that its
-// kustomization builds, or else the whole app.
-func (s *Scope) widen(r *reach, file string) {
-	dir := path.Dir(file)
-	for !s.isKustomization(dir) && dir != "." {
-		dir = path.Dir(dir)
-	}
-	if !s.isKustomization(dir) || s.builder.Inspect(dir).Component {
-		r.whole = true
-		return
-	}
-	for pending := []string{dir}; len(pending) > 0; pending = pending[1:] {
-		if !r.dirs[pending[0]] {
-			r.dirs[pending[0]] = true
-			pending = append(pending, s.builder.Inspect(pending[0]).Dirs...)
+// kustomizationAbove returns the nearest folder above a file that has a kustomization.
+func (s *Scope) kustomizationAbove(file string) (string, bool) {
+	for dir := range repo.Above(file) {
+		if _, ok := kustomize.FileIn(s.fsys, dir); ok {
+			return dir, true
 		}
 	}
-}
-
-func (s *Scope) isKustomization(dir string) bool {
-	_, ok := kustomize.FileIn(s.fsys, dir)
-	return ok
+	return "", false
 }
 
 // Count returns how much of the graph is in scope.

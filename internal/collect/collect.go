@@ -86,3 +86,20 @@ func Index[T any, K comparable](items []T, keys func(T) []K) map[K][]T {
 	}
 	return index
 }
+
+// Walk calls visit once with each item that can be reached from some, depth first,
+// and returns them all. visit returns those that its item leads to.
+func Walk[T comparable](from []T, visit func(T) []T) map[T]bool {
+	reached := map[T]bool{}
+	var walk func([]T)
+	walk = func(items []T) {
+		for _, item := range items {
+			if !reached[item] {
+				reached[item] = true
+				walk(visit(item))
+			}
+		}
+	}
+	walk(from)
+	return reached
+}

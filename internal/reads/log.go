@@ -71,22 +71,15 @@ func (l *Log) Disregard(files []string) {
 
 // Reads returns all that was recorded, each once. Call it when the work is done.
 func (l *Log) Reads() (all []Read) {
-	seen, visited := map[Read]bool{}, map[*Log]bool{}
-	var visit func(*Log)
-	visit = func(l *Log) {
+	seen := map[Read]bool{}
+	collect.Walk([]*Log{l}, func(l *Log) []*Log {
 		for _, r := range l.reads {
 			if !seen[r] {
 				seen[r], all = true, append(all, r)
 			}
 		}
-		for _, other := range l.shared {
-			if !visited[other] {
-				visited[other] = true
-				visit(other)
-			}
-		}
-	}
-	visit(l)
+		return l.shared
+	})
 	// That a file has been read implies that it is one.
 	isRead := collect.Set(all, func(r Read) string {
 		if r.Op == Small || r.Op == Content && r.Digest[0] == '=' {

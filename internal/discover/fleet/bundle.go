@@ -13,6 +13,7 @@ import (
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/render"
 	"github.com/prunelint/prunelint/internal/render/helm"
+	"github.com/prunelint/prunelint/internal/render/kustomize"
 	"github.com/prunelint/prunelint/internal/repo"
 	"github.com/prunelint/prunelint/internal/resolve"
 	"github.com/prunelint/prunelint/internal/upstream"
@@ -65,8 +66,8 @@ func target(r *tool.Repository, from graph.App, dir tool.Path, options object.Va
 	switch {
 	case settings.Get("chart").Str() != "" || settings.Get("repo").Exists() || dir.IsChart():
 		addChart(r, app, dir, settings, place.Below(object.At("helm")))
-		if overlay.IsKustomization() {
-			take(dir.Tree.KustomizationIn(overlay.Name)...)
+		if file, ok := kustomize.FileIn(dir.Tree.FS, overlay.Name); ok {
+			take(file)
 			app.Gap(place, "Bundle %s passes its chart through kustomize, which is left out.", dir.Name)
 		}
 	case !app.CheckPath(overlay, place):

@@ -13,6 +13,7 @@ import (
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/render"
+	"github.com/prunelint/prunelint/internal/render/kustomize"
 	"github.com/prunelint/prunelint/internal/repo"
 )
 
@@ -132,7 +133,9 @@ func (a *AppSpec) Deploys() []string {
 		entries := b.Step.Entries()
 		keys = append(keys, entries.Files...)
 		for _, dir := range entries.Kustomizations {
-			keys = append(keys, b.Tree.KustomizationIn(dir)...)
+			if file, ok := kustomize.FileIn(b.Tree.FS, dir); ok {
+				keys = append(keys, file)
+			}
 		}
 		for _, chart := range entries.Charts {
 			keys = append(keys, path.Join(chart, inventory.ChartFile))
@@ -154,6 +157,5 @@ func (a *AppSpec) Inputs() []string {
 
 // appendInputs names files as the work tree would, also those of another revision.
 func (b Build) appendInputs(files []string) []string {
-	b.Tree.Inputs(b.Step, func(file string) { files = append(files, b.Tree.Original(file)) })
-	return files
+	return append(files, collect.Map(b.Tree.Inputs(b.Step), b.Tree.Original)...)
 }

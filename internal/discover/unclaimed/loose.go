@@ -72,12 +72,12 @@ func listedBy(r *tool.Repository, dir string, names [][]byte) map[object.ID]bool
 		return len(names) > worthSearching || slices.ContainsFunc(names, func(name []byte) bool { return bytes.Contains(text, name) })
 	}
 	ids := map[object.ID]bool{}
-	r.Work.Inputs(render.Kustomize{Dir: dir}, func(file string) {
+	for _, file := range r.Work.Inputs(render.Kustomize{Dir: dir}) {
 		if _, inChart := repo.Nearest(r.Charts, file); repo.MayBeManifest(file) && !inChart && r.Kustomizations[path.Dir(file)] != file && mayHoldOne(file) {
 			for _, o := range r.Work.Read(file).Objects {
 				ids[object.ID{GroupKind: o.GroupKind, Name: o.Name}] = true
 			}
 		}
-	})
+	}
 	return ids
 }

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/discover/inventory"
 	"github.com/prunelint/prunelint/internal/discover/tool"
@@ -64,16 +65,10 @@ func presumed(r *tool.Repository) (candidates []*tool.Candidate) {
 func overlays(r *tool.Repository) []*tool.Candidate {
 	var tops []string
 	reached := map[string]bool{}
-	var reach func(dir string)
-	reach = func(dir string) {
-		if !reached[dir] {
-			reached[dir] = true
-			for _, included := range r.Work.Inspect(dir).Dirs {
-				if !r.IsAside(r.Kustomizations[dir]) || r.IsAside(r.Kustomizations[included]) {
-					reach(included)
-				}
-			}
-		}
+	unreached := func(dir string) []string {
+		return collect.Filter(r.Work.Inspect(dir).Dirs, func(included string) bool {
+			return !reached[included] && (!r.IsAside(r.Kustomizations[dir]) || r.IsAside(r.Kustomizations[included]))
+		})
 	}
 	dirs := slices.Sorted(maps.Keys(r.Kustomizations))
 	for _, ring := range []bool{false, true} {
@@ -81,8 +76,9 @@ func overlays(r *tool.Repository) []*tool.Candidate {
 			if reached[dir] || r.Named[dir] != ring || r.Config.Excludes(r.Kustomizations[dir]) {
 				continue
 			}
+			maps.Copy(reached, collect.Walk([]string{dir}, unreached))
 			// A Component is no app, and neither is what it includes.
-			if reach(dir); !r.Work.Inspect(dir).Component {
+			if !r.Work.Inspect(dir).Component {
 				tops = append(tops, dir)
 			}
 		}
