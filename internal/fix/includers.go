@@ -3,9 +3,10 @@ package fix
 import (
 	"path"
 	"slices"
-	"strings"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/graph"
+	"github.com/prunelint/prunelint/internal/render"
 )
 
 // includers returns the kustomization files of an app that list the folder of another.
@@ -13,7 +14,7 @@ func (p *Planner) includers(app *graph.App, kustomization string) []string {
 	byDir := p.included.Get(app, func() map[string][]string {
 		byDir := map[string][]string{}
 		for _, file := range app.Files {
-			if name := path.Base(file); name == "Kustomization" || strings.HasPrefix(name, "kustomization.y") {
+			if slices.Contains(render.KustomizationNames, path.Base(file)) {
 				for _, dir := range p.builder.Inspect(path.Dir(file)).Dirs {
 					byDir[dir] = append(byDir[dir], file)
 				}
@@ -30,17 +31,13 @@ func (p *Planner) nearest(app *graph.App, from string, fits func(kustomization s
 	if from == "" {
 		return nil
 	}
-	seen := map[string]bool{}
-	for pending := []string{from}; len(pending) > 0; pending = pending[1:] {
-		switch file := pending[0]; {
-		case seen[file]:
-		case fits(file):
-			found = append(found, file)
-		default:
-			pending = append(pending, p.includers(app, file)...)
+	collect.Walk([]string{from}, func(file string) []string {
+		if !fits(file) {
+			return p.includers(app, file)
 		}
-		seen[pending[0]] = true
-	}
+		found = append(found, file)
+		return nil
+	})
 	slices.Sort(found)
 	return found
 }
