@@ -4,9 +4,11 @@ import (
 	"context"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/prunelint/prunelint/internal/cache"
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/reads"
 	"github.com/prunelint/prunelint/internal/render/helm"
@@ -69,13 +71,18 @@ func (s Kustomize) Render(ctx context.Context, t *Tree) object.Batch {
 	if s.Edit.Len() == 0 && s.Resources == nil && s.Objects == nil { // with no kustomization, faults have no other place
 		s.Edit, s.EditPlace = object.Value{}, object.Place{}
 	}
-	return run(ctx, t, t.Snapshot.Log(), s, func(log *reads.Log) object.Batch {
+	batch := run(ctx, t, t.Snapshot.Log(), s, func(log *reads.Log) object.Batch {
 		batch := t.builder.Logged(log).Build(ctx, kustomize.Request(s))
 		if s.Objects == nil {
 			batch = plain.Applied(batch)
 		}
 		return batch
 	})
+	if slices.ContainsFunc(batch.Faults, func(f object.Fault) bool { return f.CutShort }) {
+		// A change to a file that the build would have gone on to read bears on it too.
+		batch.Files = collect.SortedSet(batch.Files, collect.Filter(t.Inputs(s), t.Exists))
+	}
+	return batch
 }
 
 // Entries implements Step.

@@ -20,7 +20,6 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
-	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/memo"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/reads"
@@ -153,24 +152,8 @@ func (b *Builder) run(ctx context.Context, r Request, work func(*build)) (_ obje
 	explain(halt, "The kustomization cannot be built").addTo(&out, at)
 	if ctx.Err() == nil {
 		out.Faults[len(out.Faults)-1].CutShort = true
-		out.Files = b.named(r, out.Files)
 	}
 	return out, false
-}
-
-// named adds the files that a build would have gone on to read, so that a change
-// to one of them is known to bear on it.
-func (b *Builder) named(r Request, files []string) []string {
-	seen := map[string]bool{}
-	for next := append([]string{r.Dir}, r.Resources...); len(next) > 0; next = next[1:] {
-		if f := b.locate(".", next[0]); f.isDir && !seen[f.path] {
-			refs := b.Inspect(f.path)
-			seen[f.path], next = true, append(append(append(next, refs.Dirs...), refs.Files...), b.filesIn(f.path)...)
-		} else if f.err == nil && !f.isDir {
-			files = append(files, f.path)
-		}
-	}
-	return collect.SortedSet(files)
 }
 
 func (r Request) readsDir() bool { return r.Dir != "" && r.Resources == nil && r.Objects == nil }

@@ -112,20 +112,20 @@ images: [{path: spec/other}]
 func TestStepsPastTheLimit(t *testing.T) {
 	const want = `
 failed at kustomization.yaml#0: The build takes more than the limit of %d steps.
-read all.yaml kustomization.yaml
+read %s
 `
 	builder := NewBuilder(withEntries("merge", 20), Hooks{})
-	// The first limit ends the build before it has read all.yaml.
-	for _, builder.maxSteps = range []int{1, stepsOf(t, builder) - 1} {
+	for limit, read := range map[int]string{1: "kustomization.yaml", stepsOf(t, builder) - 1: "all.yaml kustomization.yaml"} {
+		builder.maxSteps = limit
 		got := builder.Build(t.Context(), Request{Dir: "."})
-		if expect(t, render(got), fmt.Sprintf(want, builder.maxSteps)); !got.Faults[0].CutShort || got.Transient {
+		if expect(t, render(got), fmt.Sprintf(want, limit, read)); !got.Faults[0].CutShort || got.Transient {
 			t.Errorf("got %+v", got)
 		}
 	}
 
 	// This one merge would take many minutes, so it is never begun.
 	builder = NewBuilder(longList("env", 20_000), Hooks{})
-	expect(t, render(builder.Build(t.Context(), Request{Dir: "."})), fmt.Sprintf(want, maxSteps))
+	expect(t, render(builder.Build(t.Context(), Request{Dir: "."})), fmt.Sprintf(want, maxSteps, "all.yaml kustomization.yaml"))
 	// A list with no key to merge by is only replaced.
 	stepsOf(t, NewBuilder(longList("envFrom", 6000), Hooks{}))
 }
