@@ -80,7 +80,7 @@ func (s *splicer) replaceInBlock(r revision) {
 		} else {
 			s.put(start-len(blanks), end, "")
 		}
-		indent := s.column(s.file.Start(r.key))
+		indent := s.column(s.keyStart(r.key))
 		pos := s.afterComments(s.nextLine(end), indent)
 		s.put(pos, pos, s.style.blockBelow(n, indent))
 		return

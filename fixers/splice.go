@@ -67,7 +67,9 @@ func (s *splicer) members(r revision) []member {
 	members := make([]member, 0, len(n.Content)/size)
 	for i := 0; i < len(n.Content); i += size {
 		m := member{s.file.Start(n.Content[i]), s.file.End(n.Content[i+size-1]), r.removed[i]}
-		if n.Kind == yaml.SequenceNode && !isFlow(n) { // it starts at its dash
+		if n.Kind == yaml.MappingNode {
+			m.start = s.keyStart(n.Content[i])
+		} else if !isFlow(n) { // it starts at its dash
 			if m.start = s.file.Content(n); i > 0 {
 				m.start = yamlfile.SkipTrivia(s.text, members[i-1].end)
 			}
@@ -75,4 +77,13 @@ func (s *splicer) members(r revision) []member {
 		members = append(members, m)
 	}
 	return members
+}
+
+// keyStart includes the question mark that YAML writers put before a long key.
+func (s *splicer) keyStart(key *yaml.Node) int {
+	start := s.file.Start(key)
+	if strings.HasSuffix(s.text[:start], "? ") {
+		return start - len("? ")
+	}
+	return start
 }

@@ -93,6 +93,9 @@ func (s *style) learnBlock(file *yamlfile.File, key, value *yaml.Node) {
 	}
 	first := value.Content[0]
 	if value.Kind == yaml.MappingNode {
+		if value.Line == first.Line { // which may have a question mark before it
+			first = value
+		}
 		s.step = cmp.Or(s.step, max(first.Column-key.Column, 0))
 	} else if s.dash == "" && !yamlfile.IsEmpty(first) {
 		line := file.Line(first.Line)

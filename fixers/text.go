@@ -85,7 +85,7 @@ func editDocument(text string, line int, house style, requests []request) string
 		refuse(requests, fmt.Errorf("the document cannot be read: %w", err))
 		return text
 	}
-	e := editor{doc: doc, house: house, retries: maxRetries}
+	e := editor{doc: doc, house: house, retries: max(leastRetries, retriedBytes/(len(text)+1))}
 	slices.SortStableFunc(requests, func(a, b request) int { return cmp.Compare(b.depth, a.depth) })
 	for _, level := range collect.GroupBy(requests, func(r request) int { return r.depth }) {
 		e.attempt(level)
@@ -93,9 +93,8 @@ func editDocument(text string, line int, house style, requests []request) string
 	return e.doc.raw
 }
 
-// maxRetries bounds the passes that go into finding which of a document's
-// changes failed its check.
-const maxRetries = 64
+// These bound the passes that go into finding which of a document's changes failed its check.
+const leastRetries, retriedBytes = 64, 32 << 20
 
 var errUnsafe = errors.New("the text around the field is laid out so that the edit would change something else")
 
