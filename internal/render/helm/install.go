@@ -45,7 +45,7 @@ func (r *rendering) renderAround(failures *failureLog) (again bool) {
 	values := r.renderValues(deployment{})
 	in := install{rendering: r, output: map[string]string{}, traces: map[string]*trace{}}
 	if !r.Release.TemplateOnly {
-		in.readsRevision, in.readsEvent = r.mentions(revisionWords), r.mentions(eventWords)
+		in.readsRevision, in.readsEvent = r.mentions("Revision"), r.mentions("IsInstall", "IsUpgrade")
 	}
 	r.report(progress{File: "the templates of " + r.Release.Chart, Place: r.chartPlace()})
 	err := withEngine(r.root, values, in.funcs(), func(parsed parsedChart) {

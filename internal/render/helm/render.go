@@ -26,12 +26,10 @@ type rendering struct {
 	// values are the release's, and merged has the charts' own below them.
 	values, merged map[string]any
 	templates      map[string]*chartTemplate // by Helm's name for them
-	// shared holds the paths of what any template may read: files, and the templates that one has included.
+	// shared holds the paths of what bears on other templates: files, and templates that are included or shadow one.
 	shared map[string]bool
-	// runnable are the texts of the files that tpl may run, and that name the release.
+	// runnable are the texts of the files that tpl may run.
 	runnable []string
-	// takesRelease says that a template does, or a value or a file, which tpl may run.
-	takesRelease bool
 	// lacking says that a dependency or a file is absent, which may be the
 	// cause of any failure.
 	lacking bool
@@ -72,7 +70,6 @@ func render(req *request, report func(progress)) object.Batch {
 	}
 	r.batch.Gaps = a.absent(r.root)
 	r.lacking = req.Unreadable || len(r.batch.Gaps) > 0
-	r.takesRelease = anyString(r.merged, takesRelease)
 	r.prepare(r.root, a.files, map[*chart.Chart]bool{})
 	if req.Release.Goal != nil && !r.hasCandidates() {
 		return object.Batch{}
@@ -129,12 +126,9 @@ func (r *rendering) prepare(c *chart.Chart, locations map[*common.File]location,
 		return
 	}
 	done[c] = true
-	for _, file := range slices.Concat(c.Files, c.Templates) {
-		r.takesRelease = r.takesRelease || takesRelease(string(file.Data))
-	}
 	for _, file := range c.Files {
 		r.shared[locations[file].path] = true
-		if bytes.Contains(file.Data, []byte(".Release.")) {
+		if bytes.Contains(file.Data, []byte("{{")) {
 			r.runnable = append(r.runnable, string(file.Data))
 		}
 	}
@@ -144,6 +138,9 @@ func (r *rendering) prepare(c *chart.Chart, locations map[*common.File]location,
 		t := &chartTemplate{
 			location: locations[file], name: path.Join(c.ChartFullPath(), file.Name), text: string(file.Data),
 			live: &common.File{Name: file.Name}, spare: &common.File{Name: dir + "_" + base + ".aside"},
+		}
+		if shadowed := r.templates[t.name]; shadowed != nil { // of another chart with this one's name
+			r.shared[t.path], r.shared[shadowed.path] = true, true
 		}
 		r.templates[t.name] = t
 		r.templates[path.Join(c.ChartFullPath(), t.spare.Name)] = t

@@ -41,7 +41,7 @@ func (r *Renderer) Revise(ctx context.Context, fsys fs.FS, rel Release, find Fin
 // includes. There are none if one template may bear on another in any other way: by
 // changing a value, by the scope of a subchart, or because an upgrade has to be rendered.
 func (in *install) alone() []string {
-	entangled := in.readsRevision || in.readsEvent || in.mentions([]string{"Subcharts"}) || in.any(func(t *trace) bool {
+	entangled := in.readsRevision || in.readsEvent || in.mentions("Subcharts") || in.any(func(t *trace) bool {
 		return t.mutates || t.chance || t.wholeScope || t.sought != nil || t.denied != nil
 	})
 	var files []string

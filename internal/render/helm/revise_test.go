@@ -60,6 +60,16 @@ func TestRevisedEqualsRendered(t *testing.T) {
 		}
 		return ok
 	}
+	shadowing := maps.Clone(plain)
+	shadowing["app/charts/a.tgz/Chart.yaml"], shadowing["app/charts/b/Chart.yaml"] = plainChart, plainChart
+	shadowing["app/charts/a.tgz/templates/a.yaml"], shadowing["app/charts/b/templates/a.yaml"] = template("packed", ""), template("patched", "")
+	shadowing["app/charts/a.tgz/values.yaml"], shadowing["app/charts/b/values.yaml"] = values, values
+	spares(shadowing, "app/templates/a.yaml", "edited")
+	// With a definition, the subchart still has a template when the last one is left out.
+	running := with(plain, "app/charts/sub/templates/b.yaml", `{{ define "stays" }}{{ end }}`)
+	running["app/run.txt"] = "{{ .Subcharts.sub.Template.Name }}"
+	spares(running, "app/templates/a.yaml", `{{ tpl (.Files.Get "run.txt") . }}`)
+
 	for _, file := range templates {
 		if !spares(plain, file, "edited") {
 			t.Errorf("an edit to %s of a plain chart takes a whole render", file)

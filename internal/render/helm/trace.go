@@ -26,13 +26,6 @@ type trace struct {
 // and apiVersions has to stay a plain list for the templates that range over it.
 var tracing = new(trace)
 
-// These are the fields of .Release that an upgrade changes.
-var (
-	revisionWords = []string{"Revision"}
-	eventWords    = []string{"IsInstall", "IsUpgrade"}
-	releaseWords  = slices.Concat(revisionWords, eventWords)
-)
-
 func hasAny(text string, words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
@@ -54,21 +47,23 @@ func anyString(values any, test func(string) bool) bool {
 	return false
 }
 
-// mentions reports whether a template, or a value or a file that may be run as one, has one of the words.
-func (r *rendering) mentions(words []string) bool {
+// anyText reports whether a template, or a value or a file that may be run as one, passes a test.
+func (r *rendering) anyText(test func(string) bool) bool {
 	for _, t := range r.templates {
-		if len(t.live.Data) > 0 && hasAny(t.text, words) {
+		if (len(t.live.Data) > 0 || strings.Contains(t.text, "define")) && test(t.text) {
 			return true
 		}
 	}
-	has := func(text string) bool { return hasAny(text, words) }
-	return anyString(r.merged, has) || slices.ContainsFunc(r.runnable, has)
+	return anyString(r.merged, test) || slices.ContainsFunc(r.runnable, test)
 }
 
-// takesRelease reports whether a text has one of the releaseWords, or takes .Release as a whole.
+func (r *rendering) mentions(words ...string) bool {
+	return r.anyText(func(text string) bool { return hasAny(text, words) })
+}
+
+// takesRelease reports whether a text takes .Release as a whole.
 func takesRelease(text string) bool {
-	return strings.Contains(text, "Release") &&
-		(hasAny(text, releaseWords) || strings.Contains(text, `"Release"`) || strings.Count(text, ".Release") > strings.Count(text, ".Release."))
+	return strings.Contains(text, `"Release"`) || strings.Count(text, ".Release") > strings.Count(text, ".Release.")
 }
 
 // mutator returns a template function that leaves a trace of its calls.

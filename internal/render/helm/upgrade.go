@@ -41,7 +41,7 @@ func (in *install) deployed() []object.Object {
 	case !chance:
 		fresh.changed = maps.Clone(later.changed)
 		maps.DeleteFunc(fresh.changed, func(template string, _ bool) bool { return !later.traces[template].chance })
-	case settles || in.readsRevision || next.upgrade && (in.takesRelease || in.any(func(t *trace) bool { return t.wholeScope })):
+	case settles || in.readsRevision || next.upgrade && (in.anyText(takesRelease) || in.any(func(t *trace) bool { return t.wholeScope })):
 		fresh = in.again(deployment{number: 1}, in.mayHoldChance)
 	}
 	added := in.upgrade(later, fresh, settles)
