@@ -49,7 +49,8 @@ func runDiff(c *cli.Context) error {
 		return err
 	}
 	err = d.inBaseWorkspace(func(w *workspace) error {
-		d.workspace, w.engine.Replacements = w, out.format == report.SARIF
+		d.workspace = w
+		out.prepare(w.engine)
 		r, err := d.diff()
 		if err = errors.Join(err, d.close()); err == nil {
 			out.add(w, r)

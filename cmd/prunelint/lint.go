@@ -30,7 +30,7 @@ func runLint(c *cli.Context) error {
 	}
 	var added []string
 	err = inWorkspaces(c, c.Args().Slice(), func(w *workspace) (err error) {
-		w.engine.Replacements = out.format == report.SARIF
+		out.prepare(w.engine)
 		var r *report.Report
 		var did string
 		if c.Bool("add-ignores") {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/prunelint/prunelint/internal/config"
+	"github.com/prunelint/prunelint/internal/engine"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/report"
 	"github.com/prunelint/prunelint/rules"
@@ -82,6 +83,13 @@ func checkOutput(name string) error {
 	return nil
 }
 
+func (r *reporter) showsNotes() bool { return r.c.Bool("notes") || r.failOn == lint.Note }
+
+// prepare has an engine work out what the format shows, and no more.
+func (r *reporter) prepare(e *engine.Engine) {
+	e.Replacements, e.CountsNotes = r.format == report.SARIF, r.format == report.Text && !r.showsNotes()
+}
+
 // add takes over the report of one workspace.
 func (r *reporter) add(w *workspace, one *report.Report) {
 	one.RenameFiles(func(file string) string { return w.pathIn(r.format, file) })
@@ -97,7 +105,7 @@ func (r *reporter) finish() error {
 	}
 	return cmp.Or(emit(r.c, r.to, func(w io.Writer, t report.Options) error {
 		return report.Write(w, r.format, &r.all, report.Options{
-			Notes: r.c.Bool("notes") || r.failOn == lint.Note, DryRun: r.dryRun, Fails: status != nil,
+			Notes: r.showsNotes(), DryRun: r.dryRun, Fails: status != nil,
 			Color: t.Color, Width: t.Width, Rules: rules.All(), Version: version,
 		})
 	}), status)

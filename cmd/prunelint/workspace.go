@@ -16,6 +16,7 @@ import (
 	"github.com/prunelint/prunelint/internal/check"
 	"github.com/prunelint/prunelint/internal/config"
 	"github.com/prunelint/prunelint/internal/engine"
+	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/locate"
 	"github.com/prunelint/prunelint/internal/render/helm"
 	"github.com/prunelint/prunelint/internal/repo"
@@ -81,6 +82,7 @@ func inWorkspace(c *cli.Context, paths []string, use func(*workspace) error) err
 }
 
 func inTarget(c *cli.Context, target repo.Target, stream bool, use func(*workspace) error) error {
+	go kinds.Preload() // while git lists the files
 	target = target.InWorkTree()
 	dir, err := repo.Open(target.Root)
 	if err != nil {

@@ -65,10 +65,11 @@ func outnumbered(candidates []*candidate, deployed peers[string], least int, nou
 
 // chartsLeft passes over a chart that an app takes by its name from a registry, as it may be published there.
 func (s *rootSearch) chartsLeft(guesses []*candidate, members []*member) map[*candidate]string {
-	deployed, published := peers[string]{}, map[string]bool{}
+	deployed, charts, published := peers[string]{}, map[string]bool{}, map[string]bool{}
 	for _, t := range s.trees {
 		for key, m := range t.deploys {
-			if key = fileOf(key); path.Base(key) == inventory.ChartFile && m.App.Undeployed == "" && !hasBareDefaults(t.roots[0].App) {
+			if key = fileOf(key); !charts[key] && path.Base(key) == inventory.ChartFile && m.App.Undeployed == "" && !hasBareDefaults(t.roots[0].App) {
+				charts[key] = true
 				deployed.add(path.Dir(path.Dir(key)), path.Dir(key))
 			}
 		}

@@ -32,6 +32,8 @@ type Engine struct {
 	AllSources bool
 	// Replacements fills in each fix's replacements, which takes time.
 	Replacements bool
+	// CountsNotes leaves notes without their places, for a report that only counts them.
+	CountsNotes bool
 	// Progress, if set, is told how far loading has come.
 	Progress func(done, total int)
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/prunelint/prunelint/internal/check"
 	"github.com/prunelint/prunelint/internal/collect"
@@ -34,26 +35,34 @@ func (e *Engine) describe(x *check.State, findings []*lint.Result, refusal func(
 	src := x.Texts
 	all := fold(src, findings)
 	out := make([]report.Finding, len(all))
-	locator, planner := src.Locator(), fix.NewPlanner(x)
+	locator := src.Locator()
 	for i, f := range all {
 		out[i] = unlocated(f.Result)
 		out[i].Identity = f.identity
+		if e.CountsNotes && f.Severity == lint.Note {
+			continue
+		}
 		out[i].Apps, out[i].Clusters = f.deployments()
 		others := f.otherObjects()
 		for _, n := range others {
 			out[i].Related = append(out[i].Related, report.Related{Message: "The same manifest gives it in app " + n.App.Name + ".", Object: identify(n)})
 		}
+		renamed := f.Node
 		if f.Rule.Pack == lint.Change { // whose objects are those of the base
-			locator.Want(f.spot, &out[i].Location)
-		} else {
-			locator.WantWithRenaming(f.spot, &out[i].Location, f.Node, &out[i].Message)
+			renamed = nil
 		}
+		locator.WantFinding(f.spot, &out[i], renamed)
 		for j, related := range f.Related {
 			locator.Want(src.Spot(related.Site), &out[i].Related[j].Location)
 		}
 		for j := range others {
 			locator.Want(f.spot, &out[i].Related[len(f.Related)+j].Location)
 		}
+	}
+	var locating sync.WaitGroup
+	locating.Go(locator.Finish)
+	planner := fix.NewPlanner(x)
+	for i, f := range all {
 		if out[i].Fix == nil {
 			continue
 		}
@@ -70,7 +79,7 @@ func (e *Engine) describe(x *check.State, findings []*lint.Result, refusal func(
 			}
 		}
 	}
-	locator.Finish()
+	locating.Wait()
 	sortFindings(out)
 	fingerprint(out)
 	return out

@@ -93,6 +93,9 @@ var embedded = sync.OnceValue(func() embeddedIndex {
 	return c
 })
 
+// Preload reads the built-in catalogue before it is needed.
+func Preload() { embedded() }
+
 // harmless returns an entry for each line of kinds in harmless.txt.
 func harmless() (entries []Entry) {
 	var source string

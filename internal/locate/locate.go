@@ -3,7 +3,7 @@ package locate
 import (
 	"bytes"
 	"cmp"
-	"strings"
+	"slices"
 	"sync"
 
 	"github.com/prunelint/prunelint/internal/collect"
@@ -11,6 +11,7 @@ import (
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/parallel"
+	"github.com/prunelint/prunelint/internal/prose"
 	"github.com/prunelint/prunelint/internal/quote"
 	"github.com/prunelint/prunelint/internal/render/helm"
 	"github.com/prunelint/prunelint/internal/report"
@@ -56,28 +57,28 @@ type Locator struct {
 type wanted struct {
 	Spot
 	into *report.Location
-	// message, if there is a node, gets the sentence on its name.
+	// finding, if set, is the one whose location this is, and node its object.
+	finding *report.Finding
 	node    *graph.Node
-	message *string
 }
 
 // Locator returns one that has been asked for nothing yet.
 func (s *Texts) Locator() *Locator { return &Locator{texts: s} }
 
 // Want asks for into to be filled in by Finish. It stays empty if the spot has no file.
-func (l *Locator) Want(at Spot, into *report.Location) { l.WantWithRenaming(at, into, nil, nil) }
+func (l *Locator) Want(at Spot, into *report.Location) {
+	l.wanted = append(l.wanted, wanted{Spot: at, into: into})
+}
 
-// WantWithRenaming also asks that message end on why n, which may be nil, has another
-// name than its manifest shows. That is said only if the spot is in that file.
-func (l *Locator) WantWithRenaming(at Spot, into *report.Location, n *graph.Node, message *string) {
-	if at.File != "" {
-		l.wanted = append(l.wanted, wanted{at, into, n, message})
-	}
+// WantFinding asks for a finding's location with its excerpt, and that the message end on why n,
+// which may be nil, has another name than its manifest shows. That is said only if the spot is in that file.
+func (l *Locator) WantFinding(at Spot, f *report.Finding, n *graph.Node) {
+	l.wanted = append(l.wanted, wanted{at, &f.Location, f, n})
 }
 
 // Finish fills in all that was asked for.
 func (l *Locator) Finish() {
-	files := collect.GroupBy(l.wanted, func(w wanted) string { return w.File })
+	files := collect.GroupBy(slices.DeleteFunc(l.wanted, func(w wanted) bool { return w.File == "" }), func(w wanted) string { return w.File })
 	parallel.Each(len(files), func(i int) { l.locateIn(files[i][0].File, files[i]) })
 }
 
@@ -90,23 +91,29 @@ func (l *Locator) locateIn(file string, wants []wanted) {
 		return
 	}
 	parsed := yamlfile.Open(data)
-	veil := quote.NewVeil(file, parsed)
+	veil := sync.OnceValue(func() *quote.Veil { return quote.NewVeil(file, parsed) })
 	template := sync.OnceValue(func() *templatefile.Template { return templatefile.Scan(string(data)) })
+	var quoted []*report.Location
 	for _, w := range wants {
 		if n := w.node; n != nil && n.Origin.Form == object.Written && n.Origin.File == file && n.Origin.Line == 0 {
-			*w.message = strings.TrimSpace(*w.message + " " + renaming(n, parsed))
+			w.finding.Message = prose.Join(" ", w.finding.Message, renaming(n, parsed))
 		}
 		var span yamlfile.Span
 		if w.template {
 			span, _ = template().Locate(w.startLine(data), cmp.Or(w.At, object.At("metadata", "name")))
-			veil.LiftAt(object.Place{Line: span.Line})
+			w.Place = object.Place{Line: span.Line}
 		} else {
 			span, _ = parsed.Locate(w.Place)
-			veil.LiftAt(w.Place)
 		}
 		*w.into = report.Location{File: file, Line: span.Line, Column: span.Column, EndLine: span.EndLine, EndColumn: span.EndColumn}
+		if w.finding != nil {
+			veil().LiftAt(w.Place)
+			quoted = append(quoted, w.into)
+		}
 	}
-	veil.Excerpts(collect.Map(wants, func(w wanted) *report.Location { return w.into }))
+	if quoted != nil {
+		veil().Excerpts(quoted)
+	}
 }
 
 // startLine returns where the spot's document starts in its template.

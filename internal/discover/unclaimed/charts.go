@@ -22,7 +22,7 @@ import (
 )
 
 // charts returns those that can be installed on their own.
-func charts(r *tool.Repository) (candidates []*tool.Candidate) {
+func charts(r *tool.Repository) []*tool.Candidate {
 	dirs := slices.DeleteFunc(slices.Sorted(maps.Keys(r.Charts)), func(dir string) bool {
 		parent, nested := repo.Nearest(r.Charts, dir)
 		subchart := nested && (strings.HasPrefix(repo.Relative(dir, parent), "charts/") || r.IsTemplate(r.Charts[dir]))
@@ -35,10 +35,11 @@ func charts(r *tool.Repository) (candidates []*tool.Candidate) {
 			dependencies[dir] = true
 		}
 	}
-	for i, environments := range environmentsOf(r, dirs) {
-		dir := dirs[i]
+	all, candidates := environmentsOf(r, dirs), make([][]*tool.Candidate, len(dirs))
+	parallel.Each(len(dirs), func(i int) {
+		dir, environments := dirs[i], all[i]
 		if infos[i].Library {
-			continue
+			return
 		}
 		if dependencies[dir] {
 			environments = nil
@@ -46,13 +47,13 @@ func charts(r *tool.Repository) (candidates []*tool.Candidate) {
 		ofApplications := len(environments) > 0 && holdsApplications(r, dir)
 		// A chart with values for trials alone is deployed to production with its defaults.
 		if !ofApplications && !slices.ContainsFunc(environments, func(e environment) bool { return !valuesfile.IsTrial(e.name) }) {
-			candidates = append(candidates, &tool.Candidate{AppSpec: chart(r, dir, nil, false), Key: r.Charts[dir], Dependency: dependencies[dir]})
+			candidates[i] = append(candidates[i], &tool.Candidate{AppSpec: chart(r, dir, nil, false), Key: r.Charts[dir], Dependency: dependencies[dir]})
 		}
 		for _, e := range environments {
-			candidates = append(candidates, chart(r, dir, e.files, ofApplications).InEnvironment(e.name, e.files[len(e.files)-1]))
+			candidates[i] = append(candidates[i], chart(r, dir, e.files, ofApplications).InEnvironment(e.name, e.files[len(e.files)-1]))
 		}
-	}
-	return candidates
+	})
+	return slices.Concat(candidates...)
 }
 
 // chart returns the app of a chart with a guess at its values files.
