@@ -71,9 +71,13 @@ type wait struct {
 }
 
 func (p *simulation) walk(mode raceMode) *walk {
+	size := 0
+	if p.noHangs != nil {
+		size = len(p.noHangs.order)
+	}
 	w := &walk{
-		simulation: p, mode: mode,
-		steps: map[*key]*step{}, onGone: map[*key][]func(){}, owners: map[*graph.Node]*owners{}, tornDown: map[*graph.App]bool{},
+		simulation: p, mode: mode, order: make([]*step, 0, size),
+		steps: make(map[*key]*step, size), onGone: map[*key][]func(){}, owners: map[*graph.Node]*owners{}, tornDown: map[*graph.App]bool{},
 	}
 	direct := &call{event: &event{}}
 	for _, n := range p.request.Objects {

@@ -2,20 +2,16 @@ package render
 
 import (
 	"context"
-	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/prunelint/prunelint/internal/cache"
 	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/reads"
-	"github.com/prunelint/prunelint/internal/render/helm"
 	"github.com/prunelint/prunelint/internal/render/kustomize"
 	"github.com/prunelint/prunelint/internal/render/plain"
 	"github.com/prunelint/prunelint/internal/repo"
-	"github.com/prunelint/prunelint/internal/resolve"
 )
 
 // Step is one source of an app's objects. Its paths are those of a tree.
@@ -71,12 +67,15 @@ func (s Kustomize) Render(ctx context.Context, t *Tree) object.Batch {
 	if s.Edit.Len() == 0 && s.Resources == nil && s.Objects == nil { // with no kustomization, faults have no other place
 		s.Edit, s.EditPlace = object.Value{}, object.Place{}
 	}
-	batch := run(ctx, t, t.Snapshot.Log(), s, func(log *reads.Log) object.Batch {
-		batch := t.builder.Logged(log).Build(ctx, kustomize.Request(s))
-		if s.Objects == nil {
-			batch = plain.Applied(batch)
-		}
-		return batch
+	key := keyOf(t, s)
+	batch := t.steps.Get(t.Snapshot.Log(), key, func(log *reads.Log) object.Batch {
+		return lookUpStep(ctx, t, key, log, func() object.Batch {
+			batch := t.builder.Logged(log).Build(ctx, kustomize.Request(s))
+			if s.Objects == nil {
+				batch = plain.Applied(batch)
+			}
+			return batch
+		})
 	})
 	if slices.ContainsFunc(batch.Faults, func(f object.Fault) bool { return f.CutShort }) {
 		// A change to a file that the build would have gone on to read bears on it too.
@@ -103,21 +102,6 @@ func (s Kustomize) Entries() (e Entries) {
 	return e
 }
 
-// Chart is the render of a Helm release. Its Place is Here, or empty if nothing asks for it.
-type Chart helm.Release
-
-// Render implements Step.
-func (s Chart) Render(ctx context.Context, t *Tree) object.Batch {
-	return s.render(ctx, t, t.Snapshot.Log())
-}
-
-func (s Chart) render(ctx context.Context, t *Tree, asker *reads.Log) object.Batch {
-	return run(ctx, t, asker, s, func(log *reads.Log) object.Batch { return t.renderChart(ctx, log, keyOf(t, s), helm.Release(s)) })
-}
-
-// Entries implements Step.
-func (s Chart) Entries() Entries { return Entries{Charts: []string{s.Chart}} }
-
 // recipe is all that a step's result depends on, besides what it reads.
 type recipe[S Step] struct {
 	Step     S
@@ -128,68 +112,13 @@ func keyOf[S Step](t *Tree, step S) cache.Key {
 	return cache.KeyOf(recipe[S]{step, t.runner.Resolver.Archives(t.Tree)})
 }
 
-// run returns the result of a step, and adds its reads to asker.
-func run[S Step](ctx context.Context, t *Tree, asker *reads.Log, step S, render func(*reads.Log) object.Batch) object.Batch {
-	key := keyOf(t, step)
-	return t.steps.Get(asker, key, func(log *reads.Log) object.Batch {
-		return lookUp(t, key, log, func(log *reads.Log) object.Batch {
-			batch := render(log)
-			if batch.Transient || ctx.Err() != nil {
-				log.Add(reads.Read{Op: reads.Machine})
-			}
-			return batch
-		})
+// lookUpStep is lookUp for a step, whose result is not kept if the machine had a part in it.
+func lookUpStep(ctx context.Context, t *Tree, key cache.Key, log *reads.Log, render func() object.Batch) object.Batch {
+	return lookUp(t, key, log, func(log *reads.Log) object.Batch {
+		batch := render()
+		if batch.Transient || ctx.Err() != nil {
+			log.Add(reads.Read{Op: reads.Machine})
+		}
+		return batch
 	})
-}
-
-// ChartAt returns the step of the helmCharts entry at a place, and its tree, as far as
-// [kustomize.Builder.ChartAt] knows the entry.
-func (t *Tree) ChartAt(ctx context.Context, at object.Place, namespace string) (step Chart, from *Tree, ok bool) {
-	log := t.Snapshot.Log()
-	c, ok := t.builder.Logged(log).ChartAt(ctx, at, namespace)
-	if !ok {
-		return step, nil, false
-	}
-	step, from, _, err := t.chartStep(log, c)
-	return step, from, err == nil
-}
-
-// chartStep finds the chart of an entry of a kustomization's helmCharts.
-func (t *Tree) chartStep(log *reads.Log, c kustomize.Chart) (step Chart, from *Tree, remotes []object.Remote, _ error) {
-	step, from = Chart(c.Release), t
-	step.Place = Here
-	if _, err := fs.Stat(log, c.Chart); c.From.URL != "" && err != nil {
-		t.dependOn(log, question{Chart: c.From})
-		tree, archive, err := t.runner.Resolver.Chart(c.From)
-		if remotes = resolve.Remotes(c.From, tree, err, c.Place); err != nil {
-			return step, nil, remotes, err
-		}
-		from, step.Chart = t.runner.In(tree), archive
-	}
-	return step, from, remotes, nil
-}
-
-// inflate renders an entry of a kustomization's helmCharts.
-func (t *Tree) inflate(ctx context.Context, log *reads.Log, c kustomize.Chart) object.Batch {
-	step, from, remotes, err := t.chartStep(log, c)
-	if err != nil {
-		return object.Batch{Gaps: []object.Gap{{Reason: err.Error(), Place: c.Place}}, Remotes: remotes}
-	}
-	if from != t {
-		log = from.Snapshot.Log() // the resolver's answer stands for the archive
-	}
-	batch := step.render(ctx, from, log).Moved(func(p object.Place) object.Place {
-		switch {
-		case p.File == Here.File:
-			return c.Place
-		case from == t:
-			return p
-		}
-		if p = from.Place(p); p.Tree == "" {
-			p.File = "/" + strings.TrimPrefix(p.File, "/")
-		}
-		return p
-	})
-	batch.Remotes = append(batch.Remotes, remotes...)
-	return batch
 }

@@ -70,8 +70,8 @@ func (g *gatherer) substitutes(dir string) {
 			ok = repo.Exists(g.fsys, path.Join(chart, chartFile))
 		} else {
 			d = g.locked(dir, i, d)
-			if chart, ok = FindArchive(g.fsys, g.archives, d.Name, d.Version); !ok {
-				chart, ok = FindArchive(g.fsys, g.archives, d.Name, d.Range)
+			if chart, ok = FindArchive(g.fsys, g.release.Archives, d.Name, d.Version); !ok {
+				chart, ok = FindArchive(g.fsys, g.release.Archives, d.Name, d.Range)
 			}
 		}
 		switch of := (dependencyOf{dir, i}); {

@@ -12,7 +12,7 @@ func TestFailingTemplatesCostNoSecondRender(t *testing.T) {
 		chart[fmt.Sprintf("app/templates/%d.yaml", i)] = `kind: {{ required "a kind is needed" .Values.kind }}`
 	}
 	req := request{Release: Release{Chart: "app", Incomplete: true}, Limits: defaultLimits}
-	req.Bundle, _ = (&gatherer{fsys: chart.fs(t), limits: req.Limits}).gather(req.Release)
+	req.Bundle, _ = (&gatherer{fsys: chart.fs(t), release: req.Release, limits: req.Limits}).gather()
 	parses := 0
 	batch := render(&req, func(p progress) {
 		if p.File == "the templates of app" {

@@ -44,12 +44,10 @@ type dependencyOf struct {
 
 // gatherer reads a bundle within the limits.
 type gatherer struct {
-	fsys     fs.FS
-	archives []string
-	find     Finder
-	limits   limits
-	// omitted files are left out.
-	omitted map[string]bool
+	fsys    fs.FS
+	release Release
+	find    Finder
+	limits  limits
 
 	bundle  bundle
 	batch   object.Batch
@@ -62,7 +60,8 @@ type gatherer struct {
 
 // gather reads the release's chart. The batch has its files and what could not
 // be read; with a fault in it, the bundle is not fit to render.
-func (g *gatherer) gather(rel Release) (bundle, object.Batch) {
+func (g *gatherer) gather() (bundle, object.Batch) {
+	rel := g.release
 	g.bundle = bundle{map[string][]chartEntry{}, map[dependencyOf]string{}, map[dependencyOf]string{}}
 	if _, err := fs.Stat(g.fsys, rel.Chart); err != nil {
 		g.fail(renderFault(rel.asker(),
@@ -128,7 +127,7 @@ func (g *gatherer) folder(root, dir string, rules *ignore.Rules, above []fs.File
 		}
 		if len(g.batch.Faults) > 0 {
 			return
-		} else if g.omitted[file] {
+		} else if isAmong(g.release.Omitted, file) {
 			continue
 		}
 		stat, err := fs.Stat(g.fsys, file)

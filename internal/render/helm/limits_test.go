@@ -159,7 +159,7 @@ func TestWorkerEndsWithItsInput(t *testing.T) {
 	must(t, worker.Start())
 
 	req := request{Release: Release{Chart: "app"}, Limits: defaultLimits}
-	req.Bundle, _ = (&gatherer{fsys: endless.fs(t), limits: req.Limits}).gather(req.Release)
+	req.Bundle, _ = (&gatherer{fsys: endless.fs(t), release: req.Release, limits: req.Limits}).gather()
 	must(t, req.encode(gob.NewEncoder(stdin)))
 	must(t, gob.NewDecoder(stdout).Decode(new(reply)))
 	must(t, stdin.Close())

@@ -35,6 +35,8 @@ type Release struct {
 	TemplateOnly bool
 	// SkipCRDs leaves out the crds/ folders.
 	SkipCRDs bool
+	// Omitted are sorted files of the chart to leave out.
+	Omitted []string
 	// Incomplete says that some values are unknown offline. A failure for want
 	// of a value is then a gap, not a fault.
 	Incomplete bool

@@ -45,16 +45,12 @@ func (r *Renderer) Close() {
 // The objects have not been through yamlfile.Check.
 // find, which may be nil, looks for the dependencies that the files lack.
 func (r *Renderer) Render(ctx context.Context, fsys fs.FS, rel Release, find Finder) object.Batch {
-	return r.render(ctx, fsys, rel, find, nil)
-}
-
-func (r *Renderer) render(ctx context.Context, fsys fs.FS, rel Release, find Finder, omitted map[string]bool) object.Batch {
 	r.slots <- struct{}{}
 	defer func() { <-r.slots }()
 
 	rel.Chart = path.Clean(rel.Chart)
-	g := gatherer{fsys: fsys, archives: rel.Archives, find: find, limits: r.limits, omitted: omitted}
-	files, batch := g.gather(rel)
+	g := gatherer{fsys: fsys, release: rel, find: find, limits: r.limits}
+	files, batch := g.gather()
 	if len(batch.Faults) > 0 {
 		return batch
 	}

@@ -2,8 +2,6 @@ package helm
 
 import (
 	"cmp"
-	"context"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -14,17 +12,18 @@ import (
 	"github.com/prunelint/prunelint/internal/object"
 )
 
-// Revise is Render for a release that differs from an earlier render only in some of
-// that one's Alone files. It runs none of the others, and fails unless that is sure
-// to give the same result.
-func (r *Renderer) Revise(ctx context.Context, fsys fs.FS, rel Release, find Finder, earlier object.Batch, edited []string) (_ object.Batch, ok bool) {
-	omitted := collect.Set(slices.Concat(earlier.Alone, earlier.Unused), func(file string) string { return file })
-	maps.DeleteFunc(omitted, func(file string, _ bool) bool { return slices.Contains(edited, file) })
-	batch := r.render(ctx, fsys, rel, find, omitted)
+// Revise returns the render of a release that differs from an earlier one only in some of that
+// one's Alone files. It has render leave out the others, and fails unless that is sure to give the same result.
+func Revise(earlier object.Batch, edited []string, render func(omitted []string) object.Batch) (_ object.Batch, ok bool) {
+	omitted := slices.DeleteFunc(collect.SortedSet(earlier.Alone, earlier.Unused), func(file string) bool { return slices.Contains(edited, file) })
+	if len(omitted) == 0 {
+		return earlier, false
+	}
+	batch := render(omitted)
 	if slices.ContainsFunc(edited, func(file string) bool { return !slices.Contains(batch.Alone, file) }) {
 		return batch, false
 	}
-	batch.Objects = append(batch.Objects, collect.Filter(earlier.Objects, func(o object.Object) bool { return omitted[o.Origin.File] })...)
+	batch.Objects = slices.Concat(batch.Objects, collect.Filter(earlier.Objects, func(o object.Object) bool { return isAmong(omitted, o.Origin.File) }))
 	order := func(o object.Object) string {
 		if o.Origin.InstallOnly {
 			return ""
@@ -32,9 +31,13 @@ func (r *Renderer) Revise(ctx context.Context, fsys fs.FS, rel Release, find Fin
 		return o.Origin.Template
 	}
 	slices.SortStableFunc(batch.Objects, func(a, b object.Object) int { return cmp.Compare(order(a), order(b)) })
-	// It is not revised in turn, so that the halves of the limits add up.
-	batch.Files, batch.Alone, batch.Unused = earlier.Files, nil, nil
+	batch.Files = earlier.Files
 	return batch, true
+}
+
+func isAmong(sorted []string, file string) bool {
+	_, found := slices.BinarySearch(sorted, file)
+	return found
 }
 
 // alone returns the files of the templates that define nothing and that nothing
@@ -52,6 +55,7 @@ func (in *install) alone() []string {
 			files = append(files, t.path)
 		}
 	}
+	// Two renders make up a revised one, so each gets half of the limit.
 	if entangled || max(rendered, in.produced) > in.Limits.Output/2 {
 		return nil
 	}

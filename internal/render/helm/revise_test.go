@@ -53,7 +53,9 @@ func TestRevisedEqualsRendered(t *testing.T) {
 		after, earlier := with(before, file, more), shared.Render(t.Context(), before.fs(t), release, nil)
 		got, ok := earlier, slices.Contains(earlier.Unused, file)
 		if slices.Contains(earlier.Alone, file) {
-			got, ok = shared.Revise(t.Context(), after.fs(t), release, nil, earlier, []string{file})
+			got, ok = Revise(earlier, []string{file}, func(omitted []string) object.Batch {
+				return shared.Render(t.Context(), after.fs(t), Release{Chart: "app", Omitted: omitted}, nil)
+			})
 		}
 		if want := shared.Render(t.Context(), after.fs(t), release, nil); ok && !reflect.DeepEqual(outcome(got), outcome(want)) {
 			t.Fatalf("after %s gets %s, in %q\ngot  %+v\nwant %+v", file, more, before, got, want)

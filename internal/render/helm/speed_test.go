@@ -20,7 +20,7 @@ func BenchmarkCharts(b *testing.B) {
 		for _, entry := range entries {
 			req := request{Release: Release{Chart: entry.Name(), Incomplete: true}, Limits: defaultLimits}
 			if _, err := Describe(os.DirFS(*charts), entry.Name()); err == nil {
-				req.Bundle, _ = (&gatherer{fsys: os.DirFS(*charts), limits: req.Limits}).gather(req.Release)
+				req.Bundle, _ = (&gatherer{fsys: os.DirFS(*charts), release: req.Release, limits: req.Limits}).gather()
 				render(&req, func(progress) {})
 			}
 		}
