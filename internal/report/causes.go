@@ -146,8 +146,8 @@ func (c cause) related() (list []Related) {
 	told := c.objects()
 	for _, f := range c {
 		for _, r := range f.Related {
-			repeats := r.Message == f.Deletion.Edited || (r.Location == f.Location || len(told) > 1) && slices.Contains(told, r.Object.String())
-			if !repeats && (r.Location != f.Location || !strings.Contains(f.Message, r.Message+".")) {
+			repeats := r.Message == f.Deletion.Edited || (r.Location == f.place() || len(told) > 1) && slices.Contains(told, r.Object.String())
+			if !repeats && (r.Location != f.place() || !strings.Contains(f.Message, r.Message+".")) {
 				list = append(list, r)
 			}
 		}

@@ -22,6 +22,13 @@ const (
 	tabWidth                   = 4
 )
 
+// place is the finding's location without the excerpt, which no other location has.
+func (f *Finding) place() Location {
+	l := f.Location
+	l.Excerpt = ""
+	return l
+}
+
 // excerpt returns the source line, escaped and cut to the part around the
 // place, and the line of carets that marks the place in it.
 func (l Location) excerpt() (text, marks string) {

@@ -249,7 +249,7 @@ func (r *Report) listedGaps(opts Options) []Gap {
 		reasons[gap.Reason] = gap.Told
 	}
 	for _, f := range r.shown(Options{}) {
-		places[f.Location] = places[f.Location] || f.Toll.Harm == change.Unrendered
+		places[f.place()] = places[f.place()] || f.Toll.Harm == change.Unrendered
 	}
 	return slices.DeleteFunc(slices.Clone(r.Gaps), func(g Gap) bool { return reasons[g.Reason] && places[g.Location] })
 }

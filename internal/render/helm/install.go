@@ -53,6 +53,9 @@ func (r *rendering) renderAround(failures *failureLog) (again bool) {
 		for c := range parsed.calls(r.root, values) {
 			text, err := in.run(c, in.traces)
 			t := in.traces[c.Name]
+			if t.mutates {
+				r.shared[r.templates[c.Name].path] = true
+			}
 			if r.noteDenied(t); err == nil {
 				in.output[c.Name] = text
 			} else if goOn := failures.add(t, err); !goOn || len(t.open) > 1 {

@@ -26,7 +26,7 @@ type rendering struct {
 	// values are the release's, and merged has the charts' own below them.
 	values, merged map[string]any
 	templates      map[string]*chartTemplate // by Helm's name for them
-	// shared holds the paths of what bears on other templates: files, and templates that are included or shadow one.
+	// shared holds the paths of what bears on other templates: files, and templates that are included, shadow one or change a value.
 	shared map[string]bool
 	// runnable are the texts of the files that tpl may run.
 	runnable []string

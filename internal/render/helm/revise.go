@@ -40,12 +40,12 @@ func isAmong(sorted []string, file string) bool {
 	return found
 }
 
-// alone returns the files of the templates that define nothing and that nothing
-// includes. There are none if one template may bear on another in any other way: by
-// changing a value, by the scope of a subchart, or because an upgrade has to be rendered.
+// alone returns the files of the templates that change no value, define nothing, and that
+// nothing includes. There are none if one template may bear on another in any other way:
+// by the scope of a subchart, or because an upgrade has to be rendered.
 func (in *install) alone() []string {
 	entangled := in.readsRevision || in.readsEvent || in.mentions("Subcharts") || in.any(func(t *trace) bool {
-		return t.mutates || t.chance || t.wholeScope || t.sought != nil || t.denied != nil
+		return t.chance || t.wholeScope || t.sought != nil || t.denied != nil
 	})
 	var files []string
 	var rendered size
