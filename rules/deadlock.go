@@ -27,25 +27,25 @@ func deadlocks(g *graph.Graph, via deletion.Link) []deadlock {
 	}
 	var found []deadlock
 	index := map[site]int{}
-	for _, ofCluster := range parallel.Map(g.Clusters, func(c *graph.Cluster) []deletion.Deadlock { return graph.Shared(c, teardownDeadlocks) }) {
-		for _, d := range ofCluster {
-			if d.Via != via {
-				continue
-			}
-			at := site{d.Victim, d.Path}
-			if via == deletion.ViaWebhook {
-				at.node = d.On
-			}
-			if i, seen := index[at]; !seen {
-				index[at], found = len(found), append(found, deadlock(d))
-			} else if found[i].Unlikely && !d.Unlikely || found[i].Unlikely == d.Unlikely && found[i].Race && !d.Race {
-				found[i] = deadlock(d)
-			}
+	for _, d := range graph.OfAll(g, teardownDeadlocks) {
+		if d.Via != via {
+			continue
+		}
+		at := site{d.Victim, d.Path}
+		if via == deletion.ViaWebhook {
+			at.node = d.On
+		}
+		if i, seen := index[at]; !seen {
+			index[at], found = len(found), append(found, deadlock(d))
+		} else if found[i].Unlikely && !d.Unlikely || found[i].Unlikely == d.Unlikely && found[i].Race && !d.Race {
+			found[i] = deadlock(d)
 		}
 	}
 	return found
 }
 
-func teardownDeadlocks(c *graph.Cluster) []deletion.Deadlock {
-	return slices.Concat(parallel.Map(c.Apps, func(app *graph.App) []deletion.Deadlock { return deletion.Deadlocks(c.Graph(), app) })...)
+func teardownDeadlocks(g *graph.Graph) []deletion.Deadlock {
+	return slices.Concat(parallel.Map(g.Clusters, func(c *graph.Cluster) []deletion.Deadlock {
+		return slices.Concat(parallel.Map(c.Apps, func(app *graph.App) []deletion.Deadlock { return deletion.Deadlocks(g, app) })...)
+	})...)
 }

@@ -45,6 +45,8 @@ type appTree struct {
 	known tool.Known
 	// applied holds the rendered apps and the roots by cluster, as definitions name those.
 	applied map[string][]*graph.App
+	// previewed are the roots' definitions with their apps, if the tree starts from all of them.
+	previewed []*definition
 	// deploys gives the member that deploys a candidate's key.
 	deploys map[string]*member
 }
@@ -71,11 +73,12 @@ type appKey struct {
 	name    string
 }
 
-// definition is a tool.Definition, with the app that renders it. A root's has none.
+// definition is a tool.Definition, with the app or else the root that renders it.
 type definition struct {
 	tool.Definition
 	parent *member
-	// specs are its apps, as the latest round of expand found them.
+	root   *candidate
+	// specs are its apps, as preview or the latest round of expand found them.
 	specs []*tool.AppSpec
 }
 
@@ -96,7 +99,7 @@ func (t *appTree) definitions(r *tool.Repository, app *graph.App, parent *member
 		if !definesApp(n) {
 			continue
 		}
-		d := &definition{tool.Definition{Repository: r, Node: n, Cluster: cluster(n), Root: parent == nil, Known: t.known, Applied: t.applies}, parent, nil}
+		d := &definition{Definition: tool.Definition{Repository: r, Node: n, Cluster: cluster(n), Root: parent == nil, Known: t.known, Applied: t.applies}, parent: parent}
 		if i, again := index[n.ID]; again && !n.FreshName {
 			found[i] = d
 		} else {
@@ -132,26 +135,34 @@ func (t *appTree) rootDefinitions(r *tool.Repository, root *candidate) []*defini
 // preview finds out what the roots' own definitions deploy.
 func (t *appTree) preview(r *tool.Repository) {
 	for _, root := range t.roots {
-		root.deploys, root.bootstraps = nil, nil
-		definitions := t.rootDefinitions(r, root)
-		for i, keys := range parallel.Map(definitions, func(d *definition) []string {
-			return collect.FlatMap(d.apps(), func(app *tool.AppSpec) []string { return d.Deployed(app, root.Candidate) })
-		}) {
-			if root.deploys = append(root.deploys, keys...); slices.Contains(keys, root.Key) {
-				root.bootstraps = append(root.bootstraps, definitions[i].Node)
-			}
+		root.deploys, root.bootstraps, root.previewed = nil, nil, nil
+	}
+	all := t.start(r)
+	for i, keys := range parallel.Map(all, func(d *definition) []string {
+		d.specs = d.apps()
+		return collect.FlatMap(d.specs, func(app *tool.AppSpec) []string { return d.Deployed(app, d.root.Candidate) })
+	}) {
+		root := all[i].root
+		if root.deploys = append(root.deploys, keys...); slices.Contains(keys, root.Key) {
+			root.bootstraps = append(root.bootstraps, all[i].Node)
 		}
+	}
+	if root := t.roots[0]; len(t.roots) == 1 && root.bootstraps == nil && !root.isLoose() {
+		root.previewed, t.previewed = t, all
 	}
 }
 
-// firstDefinitions returns what the tree starts from. Where a root deploys itself,
-// that is only the definition that does so: its app renders the others again, with
-// the patches and variables that they are really applied with.
-func (t *appTree) firstDefinitions(r *tool.Repository) (first []*definition) {
+// start returns what the tree starts from. Where a root deploys itself, that is only
+// the definition that does so: its app renders the others again, with the patches
+// and variables that they are really applied with.
+func (t *appTree) start(r *tool.Repository) (first []*definition) {
+	t.applied = map[string][]*graph.App{}
 	for _, root := range t.roots {
-		first = append(first, slices.DeleteFunc(t.rootDefinitions(r, root), func(d *definition) bool {
-			return root.bootstraps != nil && !slices.Contains(root.bootstraps, d.Node)
-		})...)
+		for _, d := range t.rootDefinitions(r, root) {
+			if root.bootstraps == nil || slices.Contains(root.bootstraps, d.Node) {
+				d.root, first, t.applied[d.Cluster] = root, append(first, d), append(t.applied[d.Cluster], root.App)
+			}
+		}
 	}
 	return first
 }
@@ -160,14 +171,15 @@ func (t *appTree) firstDefinitions(r *tool.Repository) (first []*definition) {
 // an object not seen so far waits for as long as other apps may yet render it.
 func (t *appTree) expand(r *renderer) {
 	t.byKey, t.tops, t.deploys = map[appKey]*member{}, map[appKey]*member{}, map[string]*member{}
-	t.applied = map[string][]*graph.App{}
-	next := t.firstDefinitions(r.repo)
-	for _, d := range next {
-		t.applied[d.Cluster] = append(t.applied[d.Cluster], d.Node.App)
+	next := t.previewed
+	if next == nil {
+		next = t.start(r.repo)
 	}
 	for round := 0; len(next) > 0 && r.ctx.Err() == nil; round++ {
 		ready := next
-		parallel.Each(len(ready), func(i int) { ready[i].specs = ready[i].apps() })
+		if round > 0 || t.previewed == nil {
+			parallel.Each(len(ready), func(i int) { ready[i].specs = ready[i].apps() })
+		}
 		if next = nil; round < maxWait {
 			ready, next = schedule(ready)
 		}

@@ -29,6 +29,8 @@ type candidate struct {
 	// deploys are the keys that its own definitions deploy, and bootstraps the definitions that deploy it.
 	deploys    []string
 	bootstraps []*graph.Node
+	// previewed is the tree in which those were found, if that can go on from there.
+	previewed *appTree
 	// tree is the one that it is a root of, and tries counts those that it has been.
 	tree  *appTree
 	tries int
@@ -137,7 +139,10 @@ func (s *rootSearch) round(hints inventory.Hints) bool {
 			s.repo.Runner.Resolver.Learn(sourceRefsOf(&n.Object))
 		}
 	}
-	trees := s.newTrees(s.likelyRoots(open))
+	trees := collect.Map(s.newTrees(s.likelyRoots(open)), func(t *appTree) *appTree { return cmp.Or(t.roots[0].previewed, t) })
+	for _, c := range open {
+		c.previewed = nil
+	}
 	parallel.Each(len(trees), func(i int) { trees[i].expand(s.renderer) })
 	s.trees = append(s.trees, trees...)
 	for _, t := range trees {

@@ -44,6 +44,11 @@ func Shared[T any](c *Cluster, build func(*Cluster) T) T {
 	return entry.(*memo.Value[T]).Get(func() T { return build(c) })
 }
 
+// OfAll is Shared for an analysis of a whole graph.
+func OfAll[T any](g *Graph, build func(*Graph) T) T {
+	return Shared(g.unclaimed, func(*Cluster) T { return build(g) })
+}
+
 // Graph returns the graph that the cluster is part of.
 func (c *Cluster) Graph() *Graph { return c.graph }
 

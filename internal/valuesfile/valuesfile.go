@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prunelint/prunelint/internal/memo"
 	"github.com/prunelint/prunelint/internal/repo"
 )
 
@@ -64,7 +65,17 @@ var (
 
 // Read interprets a path that counts from a chart's folder, or from one above it.
 // chart is the name of the chart's folder, and may be empty.
-func Read(file, chart string) (f File) {
+func Read(file, chart string) File {
+	if !strings.Contains(file, chart) {
+		chart = ""
+	}
+	return readings.Get([2]string{file, chart}, func() File { return read(file, chart) })
+}
+
+// readings spare the patterns, as charts name their files alike.
+var readings memo.Map[[2]string, File]
+
+func read(file, chart string) (f File) {
 	folders := strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")
 	stem, folders := folders[len(folders)-1], folders[:len(folders)-1]
 	if !repo.IsYAML(file) || slices.ContainsFunc(folders, undeployedFolder.MatchString) {
