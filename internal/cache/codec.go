@@ -14,7 +14,10 @@ type Key [sha256.Size]byte
 // KeyOf returns the key of a recipe, which takes in its type and every field.
 func KeyOf[T any](recipe T) Key {
 	v := reflect.ValueOf(&recipe).Elem()
-	return sha256.Sum256(encode(appendString(nil, v.Type().String()), v))
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer = encode(appendString((*buffer)[:0], v.Type().String()), v)
+	return sha256.Sum256(*buffer)
 }
 
 var valueType = reflect.TypeFor[object.Value]()

@@ -123,17 +123,16 @@ func (w *walk) record(s *step) {
 
 // cascadeTo deletes n as a consequence of cause.
 func (w *walk) cascadeTo(n *graph.Node, cause *step, via Link, reason string) {
-	w.remove(&step{node: n, via: via, reason: reason, cause: cause, call: cause.call, onCommand: cause.onCommand, unsure: cause.unsure})
+	if old := w.steps[w.key(n)]; old == nil || old.call == nil {
+		w.remove(&step{node: n, via: via, reason: reason, cause: cause, call: cause.call, onCommand: cause.onCommand, unsure: cause.unsure})
+	} else if via == ViaNamespace && old.endForeground != nil {
+		old.endForeground() // a Namespace deletes in the background
+	}
 }
 
 // remove makes the delete call that s describes.
 func (w *walk) remove(s *step) {
-	s.key = w.key(s.node)
-	if w.called(s.key) {
-		// A Namespace deletes in the background, which ends a foreground deletion.
-		if old := w.steps[s.key]; s.via == ViaNamespace && old.endForeground != nil {
-			old.endForeground()
-		}
+	if s.key = w.key(s.node); w.called(s.key) {
 		return
 	}
 	if reason := w.refusal(s.node); reason != "" {

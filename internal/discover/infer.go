@@ -73,7 +73,7 @@ func guessDeployer(r *tool.Repository, apps []*graph.App) (guess deployer.Guess)
 		}
 		switch def := app.Definition; {
 		case def != nil && controllerOf(def) != "":
-			if seen[controllerOf(def)] = true; !examples.MatchString(def.Origin.File) {
+			if seen[controllerOf(def)] = true; defined != controllerOf(def) && !examples.MatchString(def.Origin.File) {
 				defined = controllerOf(def)
 			}
 		case app.DiscoveredBy != graph.Chart && !app.Deployer.Traits().Unknown && !app.Deployer.Traits().GeneratesApps:

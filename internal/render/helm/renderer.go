@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/prunelint/prunelint/internal/object"
+	"github.com/prunelint/prunelint/internal/parallel"
 	"github.com/prunelint/prunelint/internal/reads"
 )
 
@@ -35,9 +36,7 @@ func NewRenderer() *Renderer {
 
 // Close stops the workers. Call it when no Render is running.
 func (r *Renderer) Close() {
-	for len(r.idle) > 0 {
-		(<-r.idle).stop()
-	}
+	parallel.Each(len(r.idle), func(int) { (<-r.idle).stop() })
 }
 
 // Render returns the release's objects with its hooks and tests. Whatever goes
