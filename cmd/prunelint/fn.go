@@ -32,6 +32,7 @@ func fnCommand() *cli.Command {
 }
 
 func runFunction(c *cli.Context, input []byte) error {
+	tuneCollector(0)
 	passed, err := krm.Run(c.Context, input, c.App.Writer, c.App.ErrWriter)
 	if err == nil && !passed {
 		return errFindings

@@ -29,7 +29,6 @@ var errFindings = errors.New("findings at or above --fail-on")
 
 func main() {
 	helm.ServeIfWorker()
-	tuneCollector()
 	app := newApp()
 	switch err := app.Run(flagsFirst(app, os.Args)); {
 	case err == nil:

@@ -5,22 +5,33 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 )
 
 // softMemoryLimit keeps garbage from taking a run past 1 GiB. One that needs
 // more still gets it.
 const softMemoryLimit = 700 << 20
 
-// firstCycle is the GOGC at which the collector starts with a heap of 128 MiB.
-// Collecting a smaller one takes a fifth of a warm run.
-const firstCycle = 3200
+// firstCycle is the GOGC at which the collector starts with a heap of firstHeap.
+// Collecting a smaller one takes a fifth of a warm run. It takes someFiles to fill it.
+const firstCycle, firstHeap, someFiles = 3200, 128 << 20, 1000
 
-// tuneCollector leaves alone what the user has set.
-func tuneCollector() {
-	limitMemory(softMemoryLimit)
-	if os.Getenv("GOGC") == "" {
+var tuned sync.Once
+
+// tuneCollector prepares for the first input, and leaves alone what the user has set.
+func tuneCollector(files int) {
+	tuned.Do(func() {
+		if limitMemory(softMemoryLimit); os.Getenv("GOGC") != "" {
+			return
+		}
+		if files > someFiles && files <= manyFiles {
+			useHugePages(firstHeap)
+		}
 		usual := debug.SetGCPercent(firstCycle)
 		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	})
+	if files > manyFiles {
+		holdMemory(maxHastened)
 	}
 }
 

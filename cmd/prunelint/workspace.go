@@ -114,6 +114,7 @@ func inTarget(c *cli.Context, target repo.Target, stream bool, use func(*workspa
 	if err != nil {
 		return err
 	}
+	tuneCollector(len(w.input.Tree.Files))
 	shown := startProgress(c.App.ErrWriter, "reading and rendering")
 	defer shown.stop()
 	w.engine.Progress = shown.update
@@ -156,9 +157,6 @@ func (w *workspace) listFiles() (err error) {
 		w.input.Tree, err = w.dir.Tree(w.Paths...)
 	} else {
 		w.input.Tree, err = w.dir.Only(w.Paths...)
-	}
-	if len(w.input.Tree.Files) > manyFiles {
-		holdMemory(maxHastened)
 	}
 	return err
 }
