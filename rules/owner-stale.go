@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/lint"
@@ -52,14 +53,13 @@ func checkClaimOwners(p *lint.Pass, set *graph.Node) {
 		return
 	}
 	uid := lists[0].Index(0).Key("uid")
-	f := lint.Finding{
+	p.Report(lint.Finding{
 		Site:    lint.At(set, uid),
 		Message: fmt.Sprintf("%s gives its claims an owner with the uid %q. Each cluster gives out its own, and where the two differ, the garbage collector deletes the claims.", set.ID, set.Body.At(uid).Str()),
 		Remedy:  "Remove the reference.",
-		Fix:     &lint.Fix{Title: "Remove the owner references of the claim templates", Risk: "a live StatefulSet's claim templates cannot change, so it has to be created again"},
-	}
-	for _, list := range lists {
-		f.Fix.Edits = append(f.Fix.Edits, object.Remove(list))
-	}
-	p.Report(f)
+		Fix: &lint.Fix{
+			Title: "Remove the owner references of the claim templates", Edits: collect.Map(lists, object.Remove),
+			Risk: "a live StatefulSet's claim templates cannot change, so it has to be created again",
+		},
+	})
 }

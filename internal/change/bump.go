@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/object"
 )
@@ -81,17 +82,14 @@ func (c *comparison) versionPlace(old *graph.App, b bump) object.Place {
 			edits = append(edits, setting{delta: d, place: c.fieldPlace(is, d.at)})
 		}
 	}
+	edits = collect.Filter(edits, func(s setting) bool { return namesVersion(s.at) })
+	if len(edits) == 0 {
+		return object.Place{}
+	}
 	// A tag may lack the v, and the build metadata that Flux adds.
 	version, _, _ := strings.Cut(strings.TrimPrefix(b.is, "v"), "+")
-	for _, fits := range []func(setting) bool{
-		func(s setting) bool { return namesVersion(s.at) && strings.Contains(s.is.Text(), version) },
-		func(s setting) bool { return namesVersion(s.at) },
-	} {
-		if i := slices.IndexFunc(edits, fits); i >= 0 {
-			return edits[i].place
-		}
-	}
-	return object.Place{}
+	exact := slices.IndexFunc(edits, func(s setting) bool { return strings.Contains(s.is.Text(), version) })
+	return edits[max(exact, 0)].place
 }
 
 // namesVersion reports whether a field is one in which a deploy tool takes a chart's version.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/object"
@@ -63,17 +64,11 @@ func (f *files) addsEnvironment(app *graph.App) bool {
 // only, and reports whether app is one. What differs may never have been deployed, so
 // an object counts as deleted only if its template is.
 func (c *comparison) reguess(app *graph.App) bool {
-	var others, heirs []*graph.App
-	for _, now := range c.after.Apps {
-		if app.Guessed() && now.Guessed() && now.Source == app.Source {
-			if others = append(others, now); c.predecessor[now] == nil {
-				heirs = append(heirs, now)
-			}
-		}
-	}
+	others := collect.Filter(c.after.Apps, func(now *graph.App) bool { return app.Guessed() && now.Guessed() && now.Source == app.Source })
 	if len(others) == 0 {
 		return false
 	}
+	heirs := collect.Filter(others, func(now *graph.App) bool { return c.predecessor[now] == nil })
 	rendered := map[object.ID]object.Value{}
 	for _, heir := range heirs {
 		for _, n := range heir.Nodes {

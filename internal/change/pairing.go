@@ -5,6 +5,7 @@ import (
 	"path"
 	"sync"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/object"
 )
@@ -146,10 +147,8 @@ const maxHolders = 64
 // pairClusters matches clusters by name. A name may come from a folder, so one
 // that vanishes is the new cluster that has most of its objects, if one has half.
 func pairClusters(before, after *graph.Graph) map[string]*graph.Cluster {
-	known, paired := map[string]bool{}, map[string]*graph.Cluster{}
-	for _, c := range before.Clusters {
-		known[c.Name] = true
-	}
+	known := collect.Set(before.Clusters, func(c *graph.Cluster) string { return c.Name })
+	paired := map[string]*graph.Cluster{}
 	holders := map[object.ID][]*graph.Node{}
 	for _, c := range after.Clusters {
 		if known[c.Name] {

@@ -55,13 +55,11 @@ func (c *comparison) newPrune(old, now *graph.App, leaving, arriving []*graph.No
 	p := &prune{
 		comparison: c, old: old, now: now, switchesFirst: c.seesDefinitionFirst(old),
 		leaving: byTrait(c.before, leaving), arriving: byTrait(c.after, arriving),
-		arrivingKinds: map[object.GroupKind]bool{}, namespaces: map[string]bool{},
+		arrivingKinds: map[object.GroupKind]bool{},
+		namespaces:    collect.Set(now.Nodes, func(n *graph.Node) string { return n.Namespace }),
 	}
 	for _, n := range arriving {
 		p.arrivingKinds[n.GroupKind] = p.arrivingKinds[n.GroupKind] || n.Unknown(n.Namespace+n.Name)
-	}
-	for _, n := range p.now.Nodes {
-		p.namespaces[n.Namespace] = true
 	}
 	return p
 }

@@ -145,10 +145,8 @@ func (s strands) findHangs() {
 	for _, e := range deletion.Follow(s.before, request) {
 		for _, hang := range e.Hangs {
 			lost := s.fates[hang.Lost]
-			if lost == nil || s.survivor(lost.Node) != nil || !slices.Contains([]deletion.Link{deletion.ViaFinalizer, deletion.ViaWebhook, deletion.ViaNeed}, hang.Via) {
-				continue
-			}
-			if s.controlled(e.Node, hang) {
+			needed := hang.Via == deletion.ViaFinalizer || hang.Via == deletion.ViaWebhook || hang.Via == deletion.ViaNeed
+			if !needed || lost == nil || s.survivor(lost.Node) != nil || s.controlled(e.Node, hang) {
 				continue
 			}
 			s.fates[e.Node].tell()

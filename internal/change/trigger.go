@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/deployer"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/kinds"
@@ -50,13 +51,10 @@ func (c *comparison) compareApp(old, now *graph.App) {
 		c.spare(old.Nodes, "its HelmChart now installs a second release, and leaves this one")
 		return
 	}
-	var leaving []*graph.Node
-	for _, n := range old.Nodes {
+	leaving := collect.Filter(old.Nodes, func(n *graph.Node) bool {
 		s := c.survivor(n)
-		if s == nil || s.App != now || droppedByUpgrade(n, s) || gainsPremise(n, s) || leavesRelease(n, s) || becomesExtraneous(n, s) {
-			leaving = append(leaving, n)
-		}
-	}
+		return s == nil || s.App != now || droppedByUpgrade(n, s) || gainsPremise(n, s) || leavesRelease(n, s) || becomesExtraneous(n, s)
+	})
 	if c.unsure[old] = !c.comparable(old, now); c.unsure[old] {
 		var unseen []*graph.Node
 		leaving, unseen = c.surelyGone(old, now, leaving)

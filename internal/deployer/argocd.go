@@ -115,13 +115,9 @@ func (a ArgoCD) prune() Verdict {
 			v.Unless = NothingLeft
 		}
 	}
-	switch argoOption(a.SyncOptions, "PrunePropagationPolicy") {
-	case "background":
-		v.Cascade = Background
-	case "orphan":
-		v.Cascade = Orphan
-	default:
-		v.Cascade = Foreground
+	v.Cascade = Foreground
+	if policy := argoOption(a.SyncOptions, "PrunePropagationPolicy"); policy == "background" || policy == "orphan" {
+		v.Cascade = CascadeOf(policy)
 	}
 	return v
 }
@@ -176,12 +172,8 @@ func (a ArgoCD) update(live, target *object.Object) Sync {
 	if s.Skipped || s.Hook != nil {
 		return s
 	}
-	options := commaList(target.Annotation(argoOptionsKey))
-	for _, option := range commaList(live.Annotation(argoOptionsKey)) {
-		if option == argoForce || option == argoReplace {
-			options = append(options, option)
-		}
-	}
+	inherited := collect.Filter(commaList(live.Annotation(argoOptionsKey)), func(option string) bool { return option == argoForce || option == argoReplace })
+	options := append(commaList(target.Annotation(argoOptionsKey)), inherited...)
 	if r := a.replacement(target, options); r.When > s.Replace.When {
 		if r.When == ReplacedOnSync {
 			r.Reason = "Argo CD reads Replace=true and Force=true from the live object too, so this sync deletes it and creates it again"

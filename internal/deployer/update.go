@@ -1,6 +1,7 @@
 package deployer
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -37,10 +38,7 @@ func IgnoredFields(entry object.Value) (fields LiveFields) {
 	for _, rest := range entry.Get("jqPathExpressions").Strings() {
 		var steps []string
 		for m := jqStep.FindStringSubmatch(rest); m != nil; m = jqStep.FindStringSubmatch(rest) {
-			step := m[1] + m[2] + m[3]
-			if step == "" {
-				step = everyItem
-			}
+			step := cmp.Or(m[1], m[2], m[3], everyItem)
 			steps, rest = append(steps, step), rest[len(m[0]):]
 		}
 		if steps != nil && strings.TrimSpace(rest) == "" {

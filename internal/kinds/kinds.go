@@ -3,6 +3,7 @@
 package kinds
 
 import (
+	"cmp"
 	_ "embed"
 	"slices"
 	"strings"
@@ -146,12 +147,9 @@ func Defined(crd *object.Object) (Info, bool) {
 	names := spec.Get("names")
 	info := Info{
 		GroupKind: object.GroupKind{Group: spec.Get("group").Str(), Kind: names.Get("kind").Str()},
-		Plural:    names.Get("plural").Str(),
+		Plural:    cmp.Or(names.Get("plural").Str(), plural(names.Get("kind").Str())),
 		Short:     names.Get("shortNames").Strings(),
 		Scope:     map[string]Scope{"Namespaced": Namespaced, "Cluster": Cluster}[spec.Get("scope").Str()],
-	}
-	if info.Plural == "" {
-		info.Plural = plural(info.Kind)
 	}
 	for _, version := range spec.Get("versions").Items() {
 		if !version.Get("served").IsFalse() {

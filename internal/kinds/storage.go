@@ -78,9 +78,6 @@ func storageRequest(v object.Value, parent string) (field string, asks bool) {
 			return field, true
 		}
 	}
-	if v.Type() != object.MapType {
-		return "", false
-	}
 	for written, value := range v.Entries() {
 		key := separators.Replace(strings.ToLower(written))
 		if field, asks = "", asksForStorage(parent, key, value); !asks {
