@@ -57,13 +57,12 @@ func (s *splicer) endsInOpenScalar(n *yaml.Node) bool {
 // afterComments passes the comment lines that are indented past indent, since
 // they belong to what stands above them.
 func (s *splicer) afterComments(pos, indent int) int {
-	for next := pos; ; {
-		text := s.skip(next, " \t\r\n")
+	for {
+		text := s.skip(pos, " \t\r\n")
 		if text == len(s.text) || s.text[text] != '#' || s.column(text) <= indent {
 			return pos
 		}
-		next = s.nextLine(text)
-		pos = next
+		pos = s.nextLine(text)
 	}
 }
 

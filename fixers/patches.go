@@ -148,29 +148,26 @@ func operationsFor(body object.Value, edits []object.Edit) (object.Value, error)
 }
 
 func operationFor(before, after object.Value, edit object.Edit) object.Value {
-	op, at, suffix := "add", edit.Path, ""
 	// kustomize keeps notes of its own in the annotations, so that map is always there.
 	isWhole := func(p object.Path) bool { return p != "" && p != object.At("metadata", "annotations") }
+	at := edit.Path
 	switch {
 	case edit.Op == object.RemoveOp:
-		for op = "remove"; isWhole(at.Parent()) && before.At(at.Parent()).Len() == 1; {
+		for isWhole(at.Parent()) && before.At(at.Parent()).Len() == 1 {
 			at = at.Parent()
 		}
+		return operation("remove", at.Pointer())
 	case edit.Op == object.AppendOp && before.At(at).Exists():
-		suffix = "/-"
+		return operation("add", at.Pointer()+"/-").With("value", edit.Value)
 	case before.At(at).Exists():
-		op = "replace"
-	default:
-		for isWhole(at.Parent()) && !before.At(at.Parent()).Exists() {
-			at = at.Parent()
-		}
+		return operation("replace", at.Pointer()).With("value", after.At(at))
 	}
-	operation := object.Map(object.Entry{Key: "op", Value: object.String(op)}, object.Entry{Key: "path", Value: object.String(at.Pointer() + suffix)})
-	switch {
-	case op == "remove":
-		return operation
-	case suffix != "":
-		return operation.With("value", edit.Value)
+	for isWhole(at.Parent()) && !before.At(at.Parent()).Exists() {
+		at = at.Parent()
 	}
-	return operation.With("value", after.At(at))
+	return operation("add", at.Pointer()).With("value", after.At(at))
+}
+
+func operation(op, pointer string) object.Value {
+	return object.Map(object.Entry{Key: "op", Value: object.String(op)}, object.Entry{Key: "path", Value: object.String(pointer)})
 }

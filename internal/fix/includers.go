@@ -12,15 +12,8 @@ import (
 // includers returns the kustomization files of an app that list the folder of another.
 func (p *Planner) includers(app *graph.App, kustomization string) []string {
 	byDir := p.included.Get(app, func() map[string][]string {
-		byDir := map[string][]string{}
-		for _, file := range app.Files {
-			if slices.Contains(render.KustomizationNames, path.Base(file)) {
-				for _, dir := range p.builder.Inspect(path.Dir(file)).Dirs {
-					byDir[dir] = append(byDir[dir], file)
-				}
-			}
-		}
-		return byDir
+		files := collect.Filter(app.Files, func(file string) bool { return slices.Contains(render.KustomizationNames, path.Base(file)) })
+		return collect.Index(files, func(file string) []string { return p.builder.Inspect(path.Dir(file)).Dirs })
 	})
 	return byDir[path.Dir(kustomization)]
 }

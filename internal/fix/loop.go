@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/prunelint/prunelint/internal/check"
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/graph"
 	"github.com/prunelint/prunelint/internal/lint"
 	"github.com/prunelint/prunelint/internal/object"
@@ -247,11 +248,8 @@ func (m *loop[D]) accept(next D, after indexed, plans []fixPlan, curable []probl
 		made[p.Result] = true
 	}
 	for _, p := range curable {
-		d := introducedFinding{finding: after.key(p.curable), reason: p.reason}
-		for _, i := range p.suspects {
-			d.causes = append(d.causes, m.now.key(plans[i].Result))
-		}
-		m.introduced = append(m.introduced, d)
+		causes := collect.Map(p.suspects, func(i int) findingKey { return m.now.key(plans[i].Result) })
+		m.introduced = append(m.introduced, introducedFinding{after.key(p.curable), causes, p.reason})
 	}
 	done := pass{Before: m.now.State}
 	for _, f := range m.now.Findings {

@@ -59,15 +59,11 @@ func (p Path) Steps() []Step {
 }
 
 // Parent returns the path without its last step.
-func (p Path) Parent() Path {
-	for rest := p; rest != ""; {
-		_, next := rest.Cut()
-		if next == "" {
-			return p[:len(p)-len(rest)]
-		}
-		rest = next
+func (p Path) Parent() (parent Path) {
+	for rest := p; rest != ""; _, rest = rest.Cut() {
+		parent = p[:len(p)-len(rest)]
 	}
-	return ""
+	return parent
 }
 
 // Within reports whether p is ancestor or lies below it.

@@ -132,17 +132,15 @@ func (o *Outline) printedColumn(offset, written int) (column int, ownLines bool)
 	if len(found) == 0 {
 		return UnknownColumn, false
 	}
-	trims := TrimsLeft(o.Text[offset:])
-	matches := indentPattern.FindAllStringSubmatch(found[0].Code, -1)
-	if len(matches) == 0 {
-		if trims || written == 0 {
-			return UnknownColumn, false
-		}
-		return written, false
+	if matches := indentPattern.FindAllStringSubmatch(found[0].Code, -1); len(matches) > 0 {
+		last := matches[len(matches)-1]
+		column, _ = strconv.Atoi(last[2])
+		return column, last[1] == "n"
 	}
-	last := matches[len(matches)-1]
-	column, _ = strconv.Atoi(last[2])
-	return column, last[1] == "n"
+	if written == 0 || TrimsLeft(o.Text[offset:]) {
+		return UnknownColumn, false
+	}
+	return written, false
 }
 
 // Inside returns the rows that r may hold, at any depth.
