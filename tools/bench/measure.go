@@ -51,7 +51,7 @@ func (c command) as(name string) contender {
 
 // run discards the output if stdout is nil.
 func (c command) run(stdout io.Writer) (sample, error) {
-	var stderr tail
+	var stderr bytes.Buffer
 	cmd := exec.Command(c.args[0], c.args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.dir, c.env, stdout, &stderr
 	if c.cache != "" {
@@ -66,20 +66,11 @@ func (c command) run(stdout io.Writer) (sample, error) {
 	err := cmd.Run()
 	wall := time.Since(start)
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || !c.mayFind || exit.ExitCode() != 1) {
-		return sample{}, fmt.Errorf("%s: %w: %s", strings.Join(c.args, " "), err, bytes.TrimSpace(stderr))
+		lastWords := stderr.Bytes()[max(0, stderr.Len()-1024):]
+		return sample{}, fmt.Errorf("%s: %w: %s", strings.Join(c.args, " "), err, bytes.TrimSpace(lastWords))
 	}
 	state := cmd.ProcessState
 	return sample{wall, state.UserTime() + state.SystemTime(), peakMiB(state)}, nil
-}
-
-// tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	const kept = 1024
-	all := append(*t, p...)
-	*t = append((*t)[:0], all[max(0, len(all)-kept):]...)
-	return len(p), nil
 }
 
 // race runs the contenders in turn, so that a busy moment falls on all alike, and

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -54,7 +53,7 @@ func (b *bench) withJSON(c command, read func(*json.Decoder) error) error {
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	if err := read(json.NewDecoder(bufio.NewReader(file))); err != nil {
+	if err := read(json.NewDecoder(file)); err != nil {
 		return fmt.Errorf("read prunelint's report: %w", err)
 	}
 	return nil

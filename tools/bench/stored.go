@@ -1,9 +1,7 @@
 package main
 
 import (
-	"archive/tar"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -13,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing/fstest"
+
+	"github.com/prunelint/prunelint/tools/internal/release"
 )
 
 // storedReleases each have a chart of their own, with Deployments, Services and CRDs.
@@ -54,28 +54,27 @@ func (b *bench) stored() error {
 	}
 
 	cold, warm := filepath.Join(b.work, "stored-cold"), filepath.Join(b.work, "stored-warm")
-	fetch := func(cache string) error {
-		c := b.command(t.dir, "fetch", "HEAD", "--allow-host", server.Listener.Addr().String()).cachedIn(cache)
-		c.mayFind = false
-		_, err := c.run(nil)
-		return err
+	fetch := b.command(t.dir, "fetch", "HEAD", "--allow-host", server.Listener.Addr().String()).cachedIn(cold)
+	diff := b.command(t.dir, "diff", "HEAD", "--fail-on-gaps")
+	fetch.mayFind, diff.mayFind = false, false
+	// fetch renders too, so it works in the cold folder, and only its store is passed on.
+	fillStores := func() error {
+		_, err := fetch.run(nil)
+		return errors.Join(err, os.RemoveAll(filepath.Join(cold, "renders")), os.RemoveAll(filepath.Join(warm, "sources")),
+			os.CopyFS(filepath.Join(warm, "sources"), os.DirFS(filepath.Join(cold, "sources"))))
 	}
-	if err := fetch(warm); err != nil {
+	if err := fillStores(); err != nil {
 		return err
 	}
 	r, err := b.report(b.lint(t.dir).cachedIn(warm), false)
 	if want := storedReleases * 2 * storedWorkloads; err != nil || summary("objects")(r) < want {
 		return errors.Join(err, fmt.Errorf("prunelint reports %d objects of at least %d", summary("objects")(r), want))
 	}
-	minor, diff := 0, b.command(t.dir, "diff", "HEAD", "--fail-on-gaps")
-	diff.mayFind = false
+	minor := 0
 	medians, err := b.race(b.runs,
 		contender{"cold diff of one bump", func() (sample, error) {
 			minor++
-			// fetch renders too, so it works in the cold folder, and only its store is passed on.
-			err := errors.Join(os.WriteFile(filepath.Join(t.dir, "release-0.yaml"), []byte(helmRelease(0, minor)), 0o644), fetch(cold),
-				os.RemoveAll(filepath.Join(cold, "renders")), os.RemoveAll(filepath.Join(warm, "sources")),
-				os.CopyFS(filepath.Join(warm, "sources"), os.DirFS(filepath.Join(cold, "sources"))))
+			err := errors.Join(os.WriteFile(filepath.Join(t.dir, "release-0.yaml"), []byte(helmRelease(0, minor)), 0o644), fillStores())
 			if err != nil {
 				return sample{}, err
 			}
@@ -122,8 +121,6 @@ func (t *tree) packagedChart(i, minor int) ([]byte, error) {
 	}
 
 	var packed bytes.Buffer
-	compressed := gzip.NewWriter(&packed)
-	archive := tar.NewWriter(compressed)
-	err := errors.Join(archive.AddFS(files), archive.Close(), compressed.Close())
+	err := release.TarGzip(&packed, files)
 	return packed.Bytes(), err
 }

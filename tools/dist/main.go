@@ -6,7 +6,6 @@ package main
 import (
 	"archive/zip"
 	"bytes"
-	"compress/gzip"
 	"crypto/sha256"
 	"errors"
 	"flag"
@@ -60,18 +59,13 @@ func archive(root string, p release.Platform) (name string, data []byte, err err
 	if err != nil {
 		return "", nil, err
 	}
-	extension, pack := "tar.gz", writeTarGzip
+	extension, pack := "tar.gz", release.TarGzip
 	if p.OS == "windows" {
 		extension, pack = "zip", writeZip
 	}
 	var packed bytes.Buffer
 	err = pack(&packed, files)
 	return fmt.Sprintf("prunelint_%s_%s.%s", p.OS, p.Arch, extension), packed.Bytes(), err
-}
-
-func writeTarGzip(w io.Writer, files fs.FS) error {
-	compressed := gzip.NewWriter(w)
-	return errors.Join(release.Tar(compressed, files), compressed.Close())
 }
 
 func writeZip(w io.Writer, files fs.FS) error {

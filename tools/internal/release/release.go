@@ -5,6 +5,7 @@ package release
 import (
 	"archive/tar"
 	"bytes"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -108,4 +109,10 @@ func goCommand(root string, p Platform, args ...string) (string, error) {
 func Tar(w io.Writer, files fs.FS) error {
 	archive := tar.NewWriter(w)
 	return errors.Join(archive.AddFS(files), archive.Close())
+}
+
+// TarGzip is Tar, compressed.
+func TarGzip(w io.Writer, files fs.FS) error {
+	compressed := gzip.NewWriter(w)
+	return errors.Join(Tar(compressed, files), compressed.Close())
 }
