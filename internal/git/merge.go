@@ -75,16 +75,13 @@ func (m *Merge) run(r *Repo, tip string, staged bool) error {
 		return err
 	}
 
-	// The reply is the tree, the files in conflict, an empty record, and messages.
-	reply, err := s.list("merge-tree", "--write-tree", "-z", "--name-only", tip, change)
+	// The reply is the tree, and then the files in conflict.
+	reply, err := s.list("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", tip, change)
 	if len(reply) == 0 || err != nil && exitCode(err) != 1 {
 		return r.incomplete(err)
 	}
 	m.tree = reply[0]
 	files := reply[1:]
-	if end := slices.Index(files, ""); end >= 0 {
-		files = files[:end]
-	}
 	for _, file := range files {
 		if file, below := strings.CutPrefix(file, r.prefix); below {
 			m.Conflicts = append(m.Conflicts, file)

@@ -24,10 +24,9 @@ func Open(root string) (*Dir, error) {
 		return nil, fmt.Errorf("cannot read the repository: %w", err)
 	}
 	d := &Dir{disk: disk{opened, newBeneath(opened)}}
-	if (rootFinder{[]string{".git"}, map[string]string{}}).find(root) == "" {
-		return d, nil // without the cost of asking git
+	if findRoot(root, map[string]string{}, ".git") != "" { // or else git need not be asked
+		d.git, _ = git.Open(root)
 	}
-	d.git, _ = git.Open(root)
 	return d, nil
 }
 

@@ -25,7 +25,7 @@ type Target struct {
 // Targets groups paths by repository: the nearest folder at or above each that
 // holds a file or folder with one of the markers' names.
 func Targets(paths []string, markers ...string) ([]Target, error) {
-	finder := rootFinder{markers, map[string]string{}}
+	roots := map[string]string{}
 	var targets []Target
 	for _, name := range paths {
 		absolute, isDir, err := realPath(name)
@@ -36,7 +36,7 @@ func Targets(paths []string, markers ...string) ([]Target, error) {
 		if !isDir {
 			dir = filepath.Dir(absolute)
 		}
-		root := finder.find(dir)
+		root := findRoot(dir, roots, markers...)
 		marked := root != ""
 		i := slices.IndexFunc(targets, func(t Target) bool { return t.Marked == marked && (!marked || t.Root == root) })
 		if i < 0 {
@@ -63,7 +63,7 @@ func Targets(paths []string, markers ...string) ([]Target, error) {
 // InWorkTree returns the target with the top of its git work tree as the root, since
 // that is where a deployer's paths count from.
 func (t Target) InWorkTree() Target {
-	top := (rootFinder{[]string{".git"}, map[string]string{}}).find(t.Root)
+	top := findRoot(t.Root, map[string]string{}, ".git")
 	if !t.Marked || top == "" || top == t.Root {
 		return t
 	}
@@ -92,14 +92,10 @@ func realPath(name string) (absolute string, isDir bool, err error) {
 	return filepath.Join(dir, filepath.Base(absolute)), false, err
 }
 
-type rootFinder struct {
-	markers []string
-	known   map[string]string
-}
-
-// find returns "" if no folder is marked.
-func (f rootFinder) find(dir string) string {
-	root, seen := f.known[dir]
+// findRoot returns the nearest folder at or above dir that holds a marker, or "".
+// known keeps the answers for one list of markers.
+func findRoot(dir string, known map[string]string, markers ...string) string {
+	root, seen := known[dir]
 	if seen {
 		return root
 	}
@@ -107,12 +103,12 @@ func (f rootFinder) find(dir string) string {
 		_, err := os.Lstat(filepath.Join(dir, marker))
 		return err == nil
 	}
-	if slices.ContainsFunc(f.markers, holds) {
+	if slices.ContainsFunc(markers, holds) {
 		root = dir
 	} else if parent := filepath.Dir(dir); parent != dir {
-		root = f.find(parent)
+		root = findRoot(parent, known, markers...)
 	}
-	f.known[dir] = root
+	known[dir] = root
 	return root
 }
 
