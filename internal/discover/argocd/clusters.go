@@ -82,25 +82,20 @@ func clustersFor(d *tool.Definition) (clusters []appset.Cluster) {
 	slices.SortFunc(rendered, func(a, b registration) int {
 		return cmp.Or(cmp.Compare(a.by.Name, b.by.Name), cmp.Compare(a.by.Body.String(), b.by.Body.String()))
 	})
-	add := func(c appset.Cluster) {
-		if !slices.ContainsFunc(clusters, func(other appset.Cluster) bool { return other.Name == c.Name }) {
-			clusters = append(clusters, c)
-		}
-	}
 	remote := false
 	for _, c := range rendered {
 		remote = remote || serverName(c.Server) != localServer
-		add(c.Cluster)
+		clusters = append(clusters, c.Cluster)
 	}
 	for _, c := range writtenClusters(d.Repository) {
 		if remote || serverName(c.Server) == localServer && d.Named[c.by.Origin.File] {
 			c.Basis = appset.Elsewhere
 		}
 		if !slices.ContainsFunc(rendered, func(other registration) bool { return other.by.Origin.Place == c.by.Origin.Place }) {
-			add(c.Cluster)
+			clusters = append(clusters, c.Cluster)
 		}
 	}
-	return withConfigured(d.Repository, clusters)
+	return withConfigured(d.Repository, collect.DistinctBy(clusters, func(c appset.Cluster) string { return c.Name }))
 }
 
 // withConfigured adds the config's clusters, each laid over a Secret's of the same name.

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/discover/tool"
 	"github.com/prunelint/prunelint/internal/object"
 )
@@ -24,24 +25,20 @@ func (s *source) kustomizeOptions(dir tool.Path) object.Value {
 
 // kustomizeEdit turns an Application's kustomize options into kustomization fields.
 func kustomizeEdit(options object.Value) object.Value {
-	edit := options.Pick("namePrefix", "nameSuffix", "namespace", "commonAnnotations", "patches", "components")
-	if labels := options.Get("commonLabels"); labels.Len() > 0 {
-		edit = edit.With("labels", object.List(object.Map(
-			object.Entry{Key: "pairs", Value: labels},
-			object.Entry{Key: "includeSelectors", Value: object.Bool(!options.Get("labelWithoutSelector").IsTrue())},
-			object.Entry{Key: "includeTemplates", Value: object.Bool(options.Get("labelIncludeTemplates").IsTrue())},
-		)))
-	}
-	var images, replicas []object.Value
-	for _, image := range options.Get("images").Strings() {
-		images = append(images, imageEntry(image))
+	var labels, replicas []object.Value
+	if pairs := options.Get("commonLabels"); pairs.Len() > 0 {
+		labels = append(labels, object.Map().With("pairs", pairs).
+			With("includeSelectors", object.Bool(!options.Get("labelWithoutSelector").IsTrue())).
+			With("includeTemplates", object.Bool(options.Get("labelIncludeTemplates").IsTrue())))
 	}
 	for _, entry := range options.Get("replicas").Items() {
 		if count, err := strconv.ParseInt(entry.Get("count").Text(), 10, 32); err == nil {
 			replicas = append(replicas, entry.With("count", object.Int(count)))
 		}
 	}
-	return edit.Merge(object.Map().With("images", object.List(images...)).With("replicas", object.List(replicas...)).Pick("images", "replicas"))
+	images := collect.Map(options.Get("images").Strings(), imageEntry)
+	edit := options.With("labels", object.List(labels...)).With("replicas", object.List(replicas...)).With("images", object.List(images...))
+	return edit.Pick("namePrefix", "nameSuffix", "namespace", "commonAnnotations", "patches", "components", "labels", "replicas", "images")
 }
 
 // imageEntry reads [old=]name[:tag][@digest].

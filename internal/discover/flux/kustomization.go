@@ -2,7 +2,6 @@ package flux
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
@@ -44,14 +43,7 @@ func kustomization(d *tool.Definition) []*tool.AppSpec {
 	from.build(app, dir, edit, d.At(""))
 	checkIgnores(d, app)
 	if postBuild := spec.Get("postBuild"); postBuild.Exists() {
-		variables := variablesOf(d, postBuild)
-		app.Adjust = func(o object.Object) (object.Object, error) {
-			o, err := variables.Apply(o)
-			if err != nil {
-				err = fmt.Errorf("is checked without substitution: %w", err)
-			}
-			return o, err
-		}
+		app.Adjust = variablesOf(d, postBuild).Apply
 	}
 	return []*tool.AppSpec{app}
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/discover/tool"
 	"github.com/prunelint/prunelint/internal/kinds"
 	"github.com/prunelint/prunelint/internal/object"
@@ -46,19 +47,13 @@ func instanceSource(instance *object.Object) *object.Object {
 
 // writtenSources indexes the sources in all files by kind and name, without repeats.
 var writtenSources = tool.Analysis(func(r *tool.Repository) map[tool.Reference][]*object.Object {
-	index := map[tool.Reference][]*object.Object{}
 	type variant struct {
 		object.ID
 		address, shape object.Value
 	}
-	seen := map[variant]bool{}
-	for _, o := range r.Written {
-		if v := (variant{o.ID, address(o), shape(o.Get("spec"))}); o.Group == sourceGroup && !seen[v] {
-			key := tool.Reference{Kind: o.Kind, Name: o.Name}
-			index[key], seen[v] = append(index[key], o), true
-		}
-	}
-	return index
+	sources := collect.Filter(r.Written, func(o *object.Object) bool { return o.Group == sourceGroup })
+	sources = collect.DistinctBy(sources, func(o *object.Object) variant { return variant{o.ID, address(o), shape(o.Get("spec"))} })
+	return collect.Index(sources, func(o *object.Object) []tool.Reference { return []tool.Reference{{Kind: o.Kind, Name: o.Name}} })
 })
 
 func address(source *object.Object) object.Value { return source.Get("spec").Pick("url", "chart") }

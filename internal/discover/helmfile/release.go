@@ -59,7 +59,7 @@ func (r *release) lacks(err error) {
 
 func (e *evaluation) addRelease(file string, index int, s *state, spec object.Value) {
 	defer func(reads, doubts []string) { e.reads, e.doubts = reads, doubts }(e.reads, e.doubts)
-	r := &release{Position: fmt.Sprint(file, index, len(e.Releases)), Dir: s.dir}
+	r := &release{Position: fmt.Sprint(file, index), Dir: s.dir}
 	defaults := s.spec.Get("helmDefaults")
 	spec, err := e.inherit(s, withDefaultInherit(s, spec), 0)
 	if err == nil {
@@ -241,16 +241,14 @@ func (e *evaluation) addValues(s *state, r *release) {
 	if r.Spec.Get("env").Len() > 0 {
 		r.lacks(errors.New("env reads the environment"))
 	}
-	var patches, transformers []object.Value
+	var patches []object.Value
 	for _, patch := range load("jsonPatches", "") {
 		patches = append(patches, patch.Value.Pick("target").With("patch", asText(patch.Value.Get("patch"))))
 	}
 	for _, patch := range load("strategicMergePatches", "") {
 		patches = append(patches, object.Map().With("patch", asText(patch.Value)))
 	}
-	for _, transformer := range load("transformers", "") {
-		transformers = append(transformers, asText(transformer.Value))
-	}
+	transformers := collect.Map(load("transformers", ""), func(layer graph.Values) object.Value { return asText(layer.Value) })
 	r.Patches = object.Map().With("patches", object.List(patches...)).With("transformers", object.List(transformers...)).Pick("patches", "transformers")
 }
 

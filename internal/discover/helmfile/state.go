@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prunelint/prunelint/internal/collect"
 	"github.com/prunelint/prunelint/internal/object"
 	"github.com/prunelint/prunelint/internal/render/gotemplate"
 	"github.com/prunelint/prunelint/internal/yamlfile"
@@ -154,12 +155,10 @@ func (e *evaluation) visitBelow(parent *state, entry object.Value, depth int) (e
 	for _, match := range matches {
 		files, _ := fs.Glob(e.files, path.Join(match, "*.y*ml*")) // a file has none
 		if len(files) == 0 {
-			files = []string{match}
+			e.visit(match, below, depth)
 		}
-		for _, file := range files {
-			if isYAML(file) || file == match {
-				e.visit(file, below, depth)
-			}
+		for _, file := range collect.Filter(files, isYAML) {
+			e.visit(file, below, depth)
 		}
 	}
 	return err

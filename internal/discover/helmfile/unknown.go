@@ -74,10 +74,7 @@ func (e *evaluation) noteConsumed(text, out string, first int) {
 	if !e.probing {
 		return
 	}
-	written := map[int]bool{}
-	for _, i := range e.marksIn(out) {
-		written[i] = true
-	}
+	written := collect.Set(e.marksIn(out), func(i int) int { return i })
 	for i := first; i < len(e.unknowns); i++ {
 		if !written[i] {
 			e.doubts = append(e.doubts, e.unknowns[i])
@@ -119,12 +116,9 @@ func (e *evaluation) doubtsOf(r *release, off bool) []string {
 
 // adoptDoubts gives e's releases the doubts that a probing evaluation has found.
 func (e *evaluation) adoptDoubts(probe *evaluation) {
-	twins := map[string]*release{}
-	for _, r := range probe.Releases {
-		twins[r.Position] = r
-	}
-	for _, r := range e.Releases {
-		if twin := twins[r.Position]; twin != nil && len(probe.Releases) == len(e.Releases) {
+	for i, r := range e.Releases {
+		if len(probe.Releases) == len(e.Releases) && probe.Releases[i].Position == r.Position {
+			twin := probe.Releases[i]
 			r.Doubts = probe.doubtsOf(twin, r.uninstalled() || r.Skipped)
 			if twin.Skipped == r.Skipped && twin.uninstalled() == r.uninstalled() || len(r.Doubts) > 0 {
 				continue

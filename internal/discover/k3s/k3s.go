@@ -87,7 +87,6 @@ func addAllValues(d *tool.Definition, app *tool.AppSpec, release *helm.Release) 
 		typed := value.Type() != object.StringType || slices.Contains([]string{"true", "false", "null"}, strings.ToLower(value.Str()))
 		release.Set = append(release.Set, helm.Parameter{Name: name, Value: value.Text(), ForceString: !typed})
 	}
-	slices.SortFunc(release.Set, func(a, b helm.Parameter) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 func addValues(d *tool.Definition, app *tool.AppSpec, release *helm.Release, o *object.Object) {

@@ -70,10 +70,7 @@ func Generate(set *object.Object, env Environment, resolver Resolver) object.Bat
 	origin := object.Origin{Place: set.Origin.Field(object.At("spec", "template")), Form: object.Generated}
 	for i, generator := range spec.Get("generators").Items() {
 		place := set.Origin.Field(object.At("spec", "generators").Index(i))
-		for kind, body := range generator.Entries() { // Argo CD runs all that an entry has
-			if kind == "selector" {
-				continue
-			}
+		for kind, body := range generator.Without("selector").Entries() { // Argo CD runs all that an entry has
 			if err := r.applications(generator.Pick("selector").With(kind, body), origin); err != nil {
 				r.fail(err, place)
 			}

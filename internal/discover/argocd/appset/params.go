@@ -54,23 +54,16 @@ func flatten(p params) params {
 	flat := params{}
 	var walk func(key string, value any)
 	walk = func(key string, value any) {
-		switch v := value.(type) {
-		case params:
-			for k, item := range v {
-				walk(key+"."+k, item)
+		if nested, ok := asParams(value); ok {
+			for name, item := range nested {
+				walk(key+"."+name, item)
 			}
-		case string:
-			flat[key] = v
-		case map[string]string:
-			for k, item := range v {
-				flat[key+"."+k] = item
-			}
-		case []any:
-			for i, item := range v {
+		} else if list, ok := value.([]any); ok {
+			for i, item := range list {
 				walk(key+"."+strconv.Itoa(i), item)
 			}
-		default:
-			flat[key] = fmt.Sprint(v)
+		} else {
+			flat[key] = fmt.Sprint(value)
 		}
 	}
 	for key, value := range p {

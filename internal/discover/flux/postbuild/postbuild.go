@@ -25,7 +25,7 @@ const (
 	maxExpression, maxOperand = 1 << 10, 16 << 10
 )
 
-var errTooLarge = fmt.Errorf("its variables add more than the limit of %d MiB", maxGrowth>>20)
+var errTooLarge = fmt.Errorf("is checked without substitution: its variables add more than the limit of %d MiB", maxGrowth>>20)
 
 var replaceAll = regexp.MustCompile(`\$\{\w+//`)
 
@@ -54,7 +54,7 @@ func (v *Variables) define(name, value string, hidden bool) {
 	v.values[name], v.hidden[name] = value, hidden
 }
 
-// Apply returns o after substitution.
+// Apply returns o after substitution. An error is a clause to follow o's name.
 func (v *Variables) Apply(o object.Object) (object.Object, error) {
 	if len(v.values) == 0 && !v.Always || !o.Body.Contains("$") || o.Label(optOut) == "disabled" || o.Annotation(optOut) == "disabled" {
 		return o, nil
