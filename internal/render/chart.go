@@ -51,7 +51,7 @@ func (s Chart) revised(ctx context.Context, t *Tree, key cache.Key, log *reads.L
 			if !t.changed(r) {
 				continue
 			}
-			if edited = append(edited, r.Name); r.Op != reads.Content || s.Omitted != nil || !slices.Contains(e.Value.Alone, r.Name) {
+			if edited = append(edited, r.Name); r.Op != reads.Content || s.Only != nil || !slices.Contains(e.Value.Alone, r.Name) {
 				return false
 			}
 		}
@@ -59,8 +59,8 @@ func (s Chart) revised(ctx context.Context, t *Tree, key cache.Key, log *reads.L
 	})
 	batch := earlier.Value
 	if ok && edited != nil {
-		batch, ok = helm.Revise(batch, edited, func(omitted []string) object.Batch {
-			s.Omitted = omitted
+		batch, ok = helm.Revise(batch, edited, func(only, omitted []string) object.Batch {
+			s.Only, s.Omitted = only, omitted
 			return s.render(ctx, t, log)
 		})
 		earlier.Reads = slices.DeleteFunc(slices.Clone(earlier.Reads), t.changed)

@@ -50,17 +50,23 @@ func (r *rendering) renderAround(failures *failureLog) (again bool) {
 	r.report(progress{File: "the templates of " + r.Release.Chart, Place: r.chartPlace()})
 	err := withEngine(r.root, values, in.funcs(), func(parsed parsedChart) {
 		in.parsed = parsed
+		wanted := r.wanted()
 		for c := range parsed.calls(r.root, values) {
 			text, err := in.run(c, in.traces)
 			t := in.traces[c.Name]
 			if t.mutates {
 				r.shared[r.templates[c.Name].path] = true
 			}
-			if r.noteDenied(t); err == nil {
+			if r.noteDenied(t); err != nil {
+				if goOn := failures.add(t, err); !goOn || len(t.open) > 1 {
+					again = goOn
+					return
+				}
+			} else if wanted[c.Name] {
 				in.output[c.Name] = text
-			} else if goOn := failures.add(t, err); !goOn || len(t.open) > 1 {
-				again = goOn
-				return
+			}
+			if delete(wanted, c.Name); len(wanted) == 0 { // no template bears on an earlier one
+				break
 			}
 		}
 		if r.Release.Goal != nil {

@@ -35,8 +35,9 @@ type Release struct {
 	TemplateOnly bool
 	// SkipCRDs leaves out the crds/ folders.
 	SkipCRDs bool
-	// Omitted are sorted files of the chart to leave out.
-	Omitted []string
+	// Only and Omitted are sorted files of the chart: the templates whose
+	// objects are wanted, if not all, and those to leave out.
+	Only, Omitted []string
 	// Incomplete says that some values are unknown offline. A failure for want
 	// of a value is then a gap, not a fault.
 	Incomplete bool

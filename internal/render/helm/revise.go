@@ -13,17 +13,15 @@ import (
 )
 
 // Revise returns the render of a release that differs from an earlier one only in some of that
-// one's Alone files. It has render leave out the others, and fails unless that is sure to give the same result.
-func Revise(earlier object.Batch, edited []string, render func(omitted []string) object.Batch) (_ object.Batch, ok bool) {
-	omitted := slices.DeleteFunc(collect.SortedSet(earlier.Alone, earlier.Unused), func(file string) bool { return slices.Contains(edited, file) })
-	if len(omitted) == 0 {
-		return earlier, false
-	}
-	batch := render(omitted)
-	if slices.ContainsFunc(edited, func(file string) bool { return !slices.Contains(batch.Alone, file) }) {
+// one's Alone files. It asks render for those only, and fails unless that is sure to give the same result.
+func Revise(earlier object.Batch, edited []string, render func(only, omitted []string) object.Batch) (_ object.Batch, ok bool) {
+	edited = collect.SortedSet(edited)
+	batch := render(edited, slices.DeleteFunc(collect.SortedSet(earlier.Alone, earlier.Unused), func(file string) bool { return isAmong(edited, file) }))
+	if !slices.Equal(batch.Alone, edited) {
 		return batch, false
 	}
-	batch.Objects = slices.Concat(batch.Objects, collect.Filter(earlier.Objects, func(o object.Object) bool { return isAmong(omitted, o.Origin.File) }))
+	kept := collect.Filter(earlier.Objects, func(o object.Object) bool { return !o.Origin.InstallOnly && !isAmong(edited, o.Origin.File) })
+	batch.Objects = slices.Concat(batch.Objects, kept)
 	order := func(o object.Object) string {
 		if o.Origin.InstallOnly {
 			return ""
@@ -40,12 +38,19 @@ func isAmong(sorted []string, file string) bool {
 	return found
 }
 
+// wanted returns the names of the templates whose objects are asked for.
+func (r *rendering) wanted() map[string]bool {
+	isWanted := func(t *chartTemplate) bool { return r.Release.Only == nil || isAmong(r.Release.Only, t.path) }
+	return collect.Set(collect.Filter(slices.Collect(maps.Values(r.templates)), isWanted), func(t *chartTemplate) string { return t.name })
+}
+
 // alone returns the files of the templates that change no value, define nothing, and that
 // nothing includes. There are none if one template may bear on another in any other way:
 // by the scope of a subchart, or because an upgrade has to be rendered.
 func (in *install) alone() []string {
 	entangled := in.readsRevision || in.readsEvent || in.mentions("Subcharts") || in.any(func(t *trace) bool {
-		return t.chance || t.wholeScope || t.sought != nil || t.denied != nil
+		mayPassScope := t.mutates && len(in.root.Dependencies()) > 0
+		return mayPassScope || t.chance || t.wholeScope || t.sought != nil || t.denied != nil
 	})
 	var files []string
 	var rendered size

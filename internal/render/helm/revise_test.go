@@ -53,8 +53,8 @@ func TestRevisedEqualsRendered(t *testing.T) {
 		after, earlier := with(before, file, more), shared.Render(t.Context(), before.fs(t), release, nil)
 		got, ok := earlier, slices.Contains(earlier.Unused, file)
 		if slices.Contains(earlier.Alone, file) {
-			got, ok = Revise(earlier, []string{file}, func(omitted []string) object.Batch {
-				return shared.Render(t.Context(), after.fs(t), Release{Chart: "app", Omitted: omitted}, nil)
+			got, ok = Revise(earlier, []string{file}, func(only, omitted []string) object.Batch {
+				return shared.Render(t.Context(), after.fs(t), Release{Chart: "app", Only: only, Omitted: omitted}, nil)
 			})
 		}
 		if want := shared.Render(t.Context(), after.fs(t), release, nil); ok && !reflect.DeepEqual(outcome(got), outcome(want)) {
@@ -71,6 +71,18 @@ func TestRevisedEqualsRendered(t *testing.T) {
 	running := with(plain, "app/charts/sub/templates/b.yaml", `{{ define "stays" }}{{ end }}`)
 	running["app/run.txt"] = "{{ .Subcharts.sub.Template.Name }}"
 	spares(running, "app/templates/a.yaml", `{{ tpl (.Files.Get "run.txt") . }}`)
+	passing := with(plain, "app/charts/sub/templates/b.yaml", `{{ $_ := set .Values "scope" $ }}`)
+	spares(passing, "app/templates/a.yaml", "{{ .Values.sub.scope.Template.Name }}")
+	// Without subcharts, an edit is spared on either side of a template that changes a value.
+	single := files{"app/Chart.yaml": plainChart, "app/values.yaml": values, "app/templates/_all.tpl": plain["app/charts/sub/templates/_all.tpl"]}
+	for _, entanglement := range entanglements {
+		around := with(with(with(single, "app/templates/a.yaml", ""), "app/templates/b.yaml", entanglement), "app/templates/c.yaml", "")
+		for _, file := range []string{"app/templates/a.yaml", "app/templates/c.yaml"} {
+			if !spares(around, file, "edited") && entanglement == entanglements[0] {
+				t.Errorf("beside %s, an edit to %s takes a whole render", entanglement, file)
+			}
+		}
+	}
 
 	for _, file := range templates {
 		if !spares(plain, file, "edited") {
